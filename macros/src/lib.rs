@@ -1,0 +1,1 @@
+//! The `#[composable]` attribute of Reprise.

@@ -1,0 +1,1 @@
+//! The Jetpack Compose runtime model as a Rust library.
