@@ -1,0 +1,4 @@
+//! The boundary to the host's tree.
+
+mod permutation;
+mod tree;
