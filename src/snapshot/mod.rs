@@ -1,0 +1,35 @@
+//! Observable state with snapshot isolation.
+//!
+//! Read in this order: `store` (committed versions), `view` (pins and snapshots over them),
+//! `track` (who read what), `derived`; then the handles, which add only types.
+//!
+//! # Invariants
+//! - A commit takes the next time and installs all its versions and notices under the commit lock.
+//!   A snapshot is a time taken under that lock, so it sees each commit whole or not at all.
+//! - A superseded version stays exactly as long as some open snapshot sees it.
+//! - Locks are taken in this order: writer locks (cells' by id, or one snapshot's), a snapshot's
+//!   contents, the commit lock, a cell's core. User code runs under writer locks only, and cannot
+//!   write there. Readers never take a writer lock.
+//! - Each edge of a subscriber knows the version that its reader saw. If the cell has a newer one,
+//!   a notice for it is queued, or the reader has been reported.
+
+mod derived;
+mod info;
+mod policy;
+mod state;
+mod store;
+mod sync;
+mod track;
+mod value;
+mod view;
+
+pub use derived::Derived;
+pub use info::{StateId, StateInfo};
+pub use policy::{NeverEqual, PointerIdentity, Policy, StructuralEquality};
+pub use state::State;
+pub use store::{ChangeListener, on_change};
+pub use track::untracked;
+pub(crate) use track::{Cause, Observation, Reader, Stale, Subscriber, Trigger};
+pub use value::Ref;
+pub use view::{ApplyError, MutableSnapshot, Snapshot, global, transact, try_transact};
+pub(crate) use view::{Pin, PinGuard};

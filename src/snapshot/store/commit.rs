@@ -1,0 +1,108 @@
+//! Making writes visible to everyone, at one moment.
+
+use std::sync::Arc;
+
+use super::inbox::{InboxId, Wakers};
+use super::listeners::Listeners;
+use super::timeline::{self, Timeline};
+use super::{Stamp, StateCell, Version};
+use crate::snapshot::info::{Place, StateInfo};
+use crate::snapshot::policy::Kind;
+use crate::snapshot::sync::ShortGuard;
+use crate::snapshot::value::Value;
+
+/// A write that a pass made to something its own subscriber watches.
+pub(crate) struct OwnWrite {
+    pub(crate) cell: Arc<StateCell>,
+    pub(crate) slot: u32,
+    pub(crate) stamp: Stamp,
+    pub(crate) written_at: Place,
+}
+
+/// One commit, from before the commit lock is taken until its wakers have been called.
+#[derive(Default)]
+pub(crate) struct Commit {
+    wakers: Wakers,
+    listeners: Option<Listeners>,
+}
+
+/// The part of a commit that holds the commit lock.
+pub(crate) struct Installer<'a> {
+    commit: &'a mut Commit,
+    timeline: ShortGuard<'static, Timeline>,
+    pub(crate) stamp: Stamp,
+}
+
+/// The subscriber that takes this commit's notices directly instead of through its inbox.
+pub(crate) type Author<'a> = Option<(InboxId, &'a mut Vec<OwnWrite>)>;
+
+impl Commit {
+    #[inline]
+    pub(crate) fn begin(&mut self) -> Installer<'_> {
+        let mut timeline = timeline::lock();
+        if timeline.listeners.is_some() {
+            self.listeners.clone_from(&timeline.listeners);
+        }
+        Installer {
+            stamp: timeline.tick(),
+            timeline,
+            commit: self,
+        }
+    }
+
+    /// Runs the user code that a commit owes. Call it with no lock held.
+    #[inline]
+    pub(crate) fn announce(self, changed: impl Iterator<Item = StateInfo>) {
+        self.wakers.iter().for_each(|waker| waker.wake_by_ref());
+        if let Some(listeners) = self.listeners {
+            let changed: Vec<_> = changed.collect();
+            if !changed.is_empty() {
+                listeners.iter().for_each(|listener| listener(&changed));
+            }
+        }
+    }
+}
+
+impl Installer<'_> {
+    /// Call this for each cell of a transaction before installing any, so that a reader outside
+    /// any snapshot sees all of it or none.
+    pub(crate) fn reserve(&mut self, cell: &StateCell) {
+        cell.mark_busy();
+    }
+
+    /// Installs `value`, and returns the old one if nobody sees it, to be dropped after unlocking.
+    #[inline]
+    pub(crate) fn install(
+        &mut self,
+        cell: &Arc<StateCell>,
+        value: Value,
+        written_at: Place,
+        author: &mut Author<'_>,
+    ) -> Option<Value> {
+        let stamp = self.stamp;
+        let mut core = cell.lock();
+        let old = cell.replace(&mut core, Version { stamp, value });
+        core.written_at = written_at;
+        for watcher in &mut core.watchers {
+            match author {
+                Some((inbox, own)) if *inbox == watcher.inbox => {
+                    own.push(OwnWrite {
+                        cell: cell.clone(),
+                        slot: watcher.slot,
+                        stamp,
+                        written_at,
+                    });
+                }
+                _ => {
+                    let queue = &mut self.timeline.inboxes[watcher.inbox as usize];
+                    queue.post(watcher, written_at, &mut self.commit.wakers);
+                }
+            }
+        }
+        if !matches!(cell.rules.kind, Kind::Trigger) && self.timeline.claim(cell, old.stamp) {
+            core.keep(old);
+            return None;
+        }
+        Some(old.value)
+    }
+}

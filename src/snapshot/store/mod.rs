@@ -1,0 +1,15 @@
+//! The committed state of the process: versions, the clock, and notices to subscribers.
+
+mod cell;
+mod commit;
+mod inbox;
+mod listeners;
+mod stamp;
+mod timeline;
+
+pub(super) use cell::{StateCell, Version};
+pub(super) use commit::{Author, Commit, OwnWrite};
+pub(super) use inbox::{Inbox, InboxId, Notice};
+pub use listeners::{ChangeListener, on_change};
+pub(super) use stamp::Stamp;
+pub(super) use timeline::{Lease, now};

@@ -1,0 +1,12 @@
+//! Who read what, and who has to hear of a change.
+
+mod graph;
+mod subscriber;
+mod tracker;
+mod trigger;
+
+pub(crate) use subscriber::{Cause, Reader, Stale, Subscriber};
+pub(crate) use tracker::Observation;
+pub use tracker::untracked;
+pub(super) use tracker::{cell_read, dependency_read, is_muted, is_tracking};
+pub(crate) use trigger::Trigger;

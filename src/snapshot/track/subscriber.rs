@@ -1,0 +1,259 @@
+//! The one way to be told of changes: scopes, observers and streams all go through it.
+
+use std::cell::{Cell, RefCell};
+use std::panic::Location;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::Waker;
+
+use super::Observation;
+use super::graph::{Behind, Graph, Released};
+use crate::snapshot::derived::DerivedRead;
+use crate::snapshot::info::{Place, StateInfo};
+use crate::snapshot::store::{Inbox, Notice, Stamp, StateCell};
+use crate::snapshot::view::{Access, Current, Passes, Pin};
+
+/// Something that reads state, named by its subscriber's owner with a small dense index.
+pub(crate) type Reader = u32;
+
+/// Why a reader is out of date.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stale {
+    Changed(Cause),
+    /// Only the inputs of a derived value changed. [`Subscriber::revalidate`] decides.
+    Maybe,
+}
+
+/// The state that changed, and the place of the write.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cause {
+    pub(crate) made_at: &'static Location<'static>,
+    pub(crate) written_at: &'static Location<'static>,
+    pub(crate) type_name: &'static str,
+}
+
+impl Cause {
+    fn new(
+        StateInfo {
+            made_at, type_name, ..
+        }: StateInfo,
+        written_at: Place,
+    ) -> Self {
+        Self {
+            made_at,
+            written_at,
+            type_name,
+        }
+    }
+}
+
+/// Keeps the dependencies of a set of readers on one thread, and hears of changes from any.
+#[derive(Clone)]
+pub(crate) struct Subscriber(Rc<Inner>);
+
+struct Inner {
+    /// Declared before `inbox`, so that no cell still names the inbox when that goes.
+    graph: RefCell<Graph>,
+    inbox: Inbox,
+    passes: Rc<Passes>,
+    /// Buffers, kept so that a steady frame allocates nothing.
+    notices: Cell<Vec<Notice>>,
+    stale: Cell<Vec<(Reader, bool)>>,
+}
+
+impl Subscriber {
+    pub(crate) fn new() -> Self {
+        let inbox = Inbox::new();
+        Self(Rc::new(Inner {
+            graph: RefCell::new(Graph::new(inbox.id())),
+            passes: Passes::new(inbox.id()),
+            inbox,
+            notices: Cell::default(),
+            stale: Cell::default(),
+        }))
+    }
+
+    /// The waker stays set, and is woken whenever the inbox stops being empty.
+    pub(crate) fn set_waker(&self, waker: Option<Waker>) {
+        self.0.inbox.set_waker(waker);
+    }
+
+    #[inline]
+    pub(crate) fn has_notices(&self) -> bool {
+        self.0.inbox.has_notices()
+    }
+
+    /// Takes the snapshot of the global state that a frame will show.
+    #[inline]
+    pub(crate) fn pin(&self) -> Pin {
+        self.0.passes.pin()
+    }
+
+    /// Reports the readers that changes visible in `pin` made stale. Later changes stay queued.
+    #[inline]
+    pub(crate) fn take_invalid(&self, pin: &Pin, report: impl FnMut(Reader, Stale)) {
+        if self.has_notices() {
+            self.take_invalid_in(&Current::Pass(pin.clone()), report);
+        }
+    }
+
+    pub(in crate::snapshot) fn take_invalid_in(
+        &self,
+        view: &Current,
+        mut report: impl FnMut(Reader, Stale),
+    ) {
+        let mut notices = self.0.notices.take();
+        self.0.inbox.take(&mut notices);
+        self.0.graph.borrow_mut().next_round();
+        for Notice { slot, written_at } in notices.drain(..) {
+            let graph = self.0.graph.borrow();
+            let Some(cell) = graph.cell(slot) else {
+                continue;
+            };
+            let stamp = committed(view.stamp(cell), || view.time());
+            let later = (cell.latest_stamp() > stamp).then(|| cell.clone());
+            let cause = Cause::new(cell.info(), written_at);
+            drop(graph);
+            self.invalidate(slot, stamp, cause, &mut report);
+            if let Some(cell) = later {
+                self.remind(&cell);
+            }
+        }
+        self.0.notices.set(notices);
+    }
+
+    #[inline]
+    pub(crate) fn has_own_writes(&self) -> bool {
+        !self.0.passes.own_writes.borrow().is_empty()
+    }
+
+    /// Reports the readers made stale by what was written inside this subscriber's pins. Those
+    /// writes never reach its inbox.
+    pub(crate) fn take_own_writes(&self, mut report: impl FnMut(Reader, Stale)) {
+        let mut writes = self.0.passes.own_writes.take();
+        self.0.graph.borrow_mut().next_round();
+        // Newest first: a reader that hears of a state's last write need not hear of the others.
+        for write in writes.drain(..).rev() {
+            if self.0.graph.borrow().holds(write.slot, &write.cell) {
+                let cause = Cause::new(write.cell.info(), write.written_at);
+                self.invalidate(write.slot, write.stamp, cause, &mut report);
+            }
+        }
+        if !self.has_own_writes() {
+            self.0.passes.own_writes.replace(writes);
+        }
+    }
+
+    #[inline]
+    fn invalidate(
+        &self,
+        slot: u32,
+        stamp: Stamp,
+        cause: Cause,
+        report: &mut impl FnMut(Reader, Stale),
+    ) {
+        let mut stale = self.0.stale.take();
+        self.0
+            .graph
+            .borrow_mut()
+            .invalidate(slot, stamp, cause.written_at, &mut stale);
+        for (reader, direct) in stale.drain(..) {
+            report(
+                reader,
+                if direct {
+                    Stale::Changed(cause)
+                } else {
+                    Stale::Maybe
+                },
+            );
+        }
+        self.0.stale.set(stale);
+    }
+
+    /// What this thread reads until the guard drops replaces the reader's dependencies.
+    #[inline]
+    pub(crate) fn observe(&self, reader: Reader) -> Observation {
+        self.0.graph.borrow_mut().begin_run(reader);
+        Observation::of(self.clone(), reader)
+    }
+
+    /// Settles a [`Stale::Maybe`] in the current view: recalculates what the reader read, in
+    /// order, until a result differs from the one it saw. Runs user code, and may panic.
+    pub(crate) fn revalidate(&self, reader: Reader) -> Option<Cause> {
+        let _untracked = Observation::untracked();
+        let edges = self.0.graph.borrow().derived_edges(reader);
+        for edge in edges {
+            let read = edge.read.node.read(Access::Peek);
+            if !read.is_equivalent_to(&edge.read) {
+                return Some(Cause::new(read.node.info(), edge.written_at));
+            }
+            let mut released = Released::new();
+            let behind = self
+                .0
+                .graph
+                .borrow_mut()
+                .repoint(&edge, &read, &mut released);
+            self.remind_all(behind);
+        }
+        None
+    }
+
+    /// Drops the reader's dependencies, after which its index can be used again.
+    #[inline]
+    pub(crate) fn forget(&self, reader: Reader) {
+        self.0.graph.borrow_mut().begin_run(reader);
+        self.end_run(reader);
+    }
+
+    /// Gives memory back if most dependencies have gone. Call it after a batch of `forget`s; it
+    /// costs one comparison otherwise.
+    #[inline]
+    pub(crate) fn trim(&self) {
+        if self.0.graph.borrow_mut().trim() {
+            drop((self.0.notices.take(), self.0.stale.take()));
+            self.0.passes.own_writes.borrow_mut().shrink_to_fit();
+            self.0.inbox.trim();
+        }
+    }
+
+    #[inline]
+    pub(super) fn end_run(&self, reader: Reader) {
+        let unconfirmed = self.0.graph.borrow_mut().end_run(reader);
+        if let Some(first) = unconfirmed {
+            self.release(first);
+        }
+    }
+
+    fn release(&self, first_edge: u32) {
+        let mut released = Released::new();
+        self.0.graph.borrow_mut().release(first_edge, &mut released);
+    }
+
+    /// Returns whether the cell has a newer version than was read, which calls for `remind`.
+    #[inline]
+    pub(super) fn track_cell(&self, reader: Reader, cell: &Arc<StateCell>, stamp: Stamp) -> bool {
+        let seen = committed(stamp, || Current::get().time());
+        self.0.graph.borrow_mut().track_cell(reader, cell, seen);
+        // Checked after subscribing: a commit either finds the subscription or shows here.
+        cell.latest_stamp() > seen
+    }
+
+    pub(super) fn track_derived(&self, reader: Reader, read: &DerivedRead) {
+        let behind = self.0.graph.borrow_mut().track_derived(reader, read);
+        self.remind_all(behind);
+    }
+
+    pub(super) fn remind(&self, cell: &StateCell) {
+        self.0.inbox.remind(cell);
+    }
+
+    fn remind_all(&self, cells: Behind) {
+        cells.iter().for_each(|cell| self.remind(cell));
+    }
+}
+
+/// Whoever saw a private write is up to date with the commits up to its snapshot's `time`.
+#[inline]
+fn committed(stamp: Stamp, time: impl FnOnce() -> Stamp) -> Stamp {
+    if stamp.is_private() { time() } else { stamp }
+}

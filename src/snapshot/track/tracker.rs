@@ -1,0 +1,164 @@
+//! Whom the current thread's reads are charged to.
+
+use std::cell::{Cell, RefCell};
+use std::mem::{self, ManuallyDrop};
+use std::sync::Arc;
+
+use super::{Reader, Subscriber};
+use crate::snapshot::derived::{Dependencies, Dependency};
+use crate::snapshot::store::{Stamp, StateCell};
+use crate::snapshot::sync::thread_local;
+
+enum Tracker {
+    Nobody,
+    /// Inside `untracked`, which also silences snapshots' read observers.
+    Muted,
+    Reader(Subscriber, Reader),
+    /// A derived value's calculation, whose reads go to `Tracking::reads`.
+    Calculation,
+}
+
+/// Guards empty it again, so it needs no destructor.
+struct Tracking {
+    is_tracking: Cell<bool>,
+    tracker: ManuallyDrop<RefCell<Tracker>>,
+    reads: ManuallyDrop<RefCell<Dependencies>>,
+}
+
+thread_local! {
+    static TRACKING: Tracking = const {
+        Tracking {
+            is_tracking: Cell::new(false),
+            tracker: ManuallyDrop::new(RefCell::new(Tracker::Nobody)),
+            reads: ManuallyDrop::new(RefCell::new(Dependencies::new_const())),
+        }
+    };
+}
+
+#[inline]
+fn swap_tracker(tracker: &mut Tracker) {
+    TRACKING.with(|tracking| {
+        tracking.is_tracking.set(matches!(
+            tracker,
+            Tracker::Reader(..) | Tracker::Calculation
+        ));
+        mem::swap(&mut *tracking.tracker.borrow_mut(), tracker);
+    });
+}
+
+/// Charges reads to one reader, or to nobody, until it is dropped. The innermost one wins, and
+/// they must be dropped in the reverse order of their making.
+pub(crate) struct Observation {
+    /// The tracker to go back to.
+    outer: Tracker,
+}
+
+impl Observation {
+    #[inline]
+    fn start(mut tracker: Tracker) -> Self {
+        swap_tracker(&mut tracker);
+        Self { outer: tracker }
+    }
+
+    /// The guard form of [`untracked`].
+    #[inline]
+    pub(crate) fn untracked() -> Self {
+        Self::start(Tracker::Muted)
+    }
+
+    #[inline]
+    pub(super) fn of(subscriber: Subscriber, reader: Reader) -> Self {
+        Self::start(Tracker::Reader(subscriber, reader))
+    }
+
+    /// Runs a derived value's calculation, and leaves what it read in `reads` even if it panics.
+    #[inline]
+    pub(crate) fn collect<R>(reads: &mut Dependencies, calculate: impl FnOnce() -> R) -> R {
+        struct Lent<'a>(&'a mut Dependencies);
+        impl Lent<'_> {
+            #[inline]
+            fn swap(&mut self) {
+                TRACKING.with(|tracking| mem::swap(&mut *tracking.reads.borrow_mut(), self.0));
+            }
+        }
+        impl Drop for Lent<'_> {
+            #[inline]
+            fn drop(&mut self) {
+                self.swap();
+            }
+        }
+
+        let mut lent = Lent(reads);
+        lent.swap();
+        let _observation = Self::start(Tracker::Calculation);
+        calculate()
+    }
+}
+
+impl Drop for Observation {
+    #[inline]
+    fn drop(&mut self) {
+        swap_tracker(&mut self.outer);
+        if let Tracker::Reader(subscriber, reader) = &self.outer {
+            subscriber.end_run(*reader);
+        }
+    }
+}
+
+/// Runs `block` without subscribing anyone to what it reads. An observation that starts inside it
+/// works as usual, and a transaction still checks the reads.
+pub fn untracked<R>(block: impl FnOnce() -> R) -> R {
+    let _muted = Observation::untracked();
+    block()
+}
+
+#[inline]
+pub(crate) fn is_tracking() -> bool {
+    TRACKING.with(|tracking| tracking.is_tracking.get())
+}
+
+pub(crate) fn is_muted() -> bool {
+    TRACKING.with(|tracking| matches!(*tracking.tracker.borrow(), Tracker::Muted))
+}
+
+/// Charges a read of the version `stamp` of `cell` to whoever is reading.
+#[inline]
+pub(crate) fn cell_read(cell: &Arc<StateCell>, stamp: Stamp) {
+    if is_tracking() {
+        charge_cell(cell, stamp);
+    }
+}
+
+fn charge_cell(cell: &Arc<StateCell>, stamp: Stamp) {
+    let behind = TRACKING.with(|tracking| match &*tracking.tracker.borrow() {
+        Tracker::Reader(subscriber, reader) => subscriber
+            .track_cell(*reader, cell, stamp)
+            .then(|| subscriber.clone()),
+        _ => {
+            Dependency::Cell(cell.clone(), stamp).add_to(&mut tracking.reads.borrow_mut());
+            None
+        }
+    });
+    // This can call a waker, so the tracker is no longer borrowed.
+    if let Some(subscriber) = behind {
+        subscriber.remind(cell);
+    }
+}
+
+/// Charges a read of a cell or of a derived result to whoever is reading.
+pub(crate) fn dependency_read(dependency: Dependency) {
+    let reader = TRACKING.with(|tracking| match &*tracking.tracker.borrow() {
+        Tracker::Reader(subscriber, reader) => Some((subscriber.clone(), *reader)),
+        _ => None,
+    });
+    match (dependency, reader) {
+        (Dependency::Cell(cell, stamp), _) => cell_read(&cell, stamp),
+        (Dependency::Derived(read), Some((subscriber, reader))) => {
+            subscriber.track_derived(reader, &read);
+        }
+        (dependency, None) if is_tracking() => {
+            TRACKING.with(|tracking| dependency.add_to(&mut tracking.reads.borrow_mut()));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,222 @@
+//! Applying a mutable snapshot to its parent or to the global state.
+
+use std::sync::Arc;
+use std::{error, fmt, mem};
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::branch::{Branch, Mode};
+use super::overlay::{View, Write};
+use super::{Current, Pin, WriteBan};
+use crate::snapshot::info::{StateId, StateInfo};
+use crate::snapshot::store::{Commit, Stamp, StateCell, Version};
+use crate::snapshot::value::Value;
+
+/// Why a [`MutableSnapshot`](crate::MutableSnapshot) was not applied. None of its writes show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ApplyError {
+    /// Someone else changed this state since the snapshot was taken, and its policy did not merge
+    /// the two changes.
+    Conflict(StateInfo),
+    /// The snapshot that this one was taken in has been applied or dropped.
+    ParentClosed,
+}
+
+impl fmt::Display for ApplyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Conflict(state) => write!(
+                f,
+                "{state} was changed by someone else since the snapshot was taken: use `transact` \
+                 to retry, or give the state a policy that merges"
+            ),
+            Self::ParentClosed => f.write_str(
+                "the parent snapshot was already applied or dropped: apply nested snapshots first",
+            ),
+        }
+    }
+}
+
+impl error::Error for ApplyError {}
+
+/// A closed snapshot on its way to its parent.
+struct Transaction {
+    /// Still answers for what the snapshot started from.
+    view: View,
+    mode: Mode,
+    reads: HashMap<StateId, Arc<StateCell>>,
+    /// In the order of their ids, which is the order of locking.
+    writes: Vec<Write>,
+    /// Values and writes that fell away. They are dropped last, with no lock held.
+    discarded_values: Vec<Value>,
+    discarded_writes: Vec<Write>,
+}
+
+impl Branch {
+    #[track_caller]
+    pub(super) fn apply(&self) -> Result<(), ApplyError> {
+        let mut transaction = self.close_for_apply();
+        if let Some(write) = transaction.writes.first() {
+            WriteBan::check(&write.cell);
+        }
+        match &self.parent {
+            Some(parent) => transaction.apply_to_parent(parent),
+            None => transaction.apply_globally(),
+        }
+    }
+
+    fn close_for_apply(&self) -> Transaction {
+        let mut contents = self.contents.lock();
+        contents.closed = true;
+        let mut writes = contents.view.take_writes();
+        let (view, reads) = (contents.view.fork(), mem::take(&mut contents.reads));
+        drop(contents);
+        writes.sort_unstable_by_key(|write| StateId::of(&write.cell));
+        let (discarded_values, discarded_writes) = Default::default();
+        Transaction {
+            view,
+            mode: self.mode,
+            reads,
+            writes,
+            discarded_values,
+            discarded_writes,
+        }
+    }
+}
+
+impl Transaction {
+    fn apply_to_parent(&mut self, parent: &Branch) -> Result<(), ApplyError> {
+        if self.writes.is_empty() {
+            let closed = parent.contents.lock().closed;
+            return if closed {
+                Err(ApplyError::ParentClosed)
+            } else {
+                Ok(())
+            };
+        }
+        let _writer = parent.writer.lock();
+        if parent.contents.lock().closed {
+            return Err(ApplyError::ParentClosed);
+        }
+        let stamp = |cell: &_| parent.with_view(|view| view.stamp(cell));
+        self.check_reads(stamp)?;
+        self.reconcile(stamp, |cell| parent.with_view(|view| view.version(cell)))?;
+        // Moving to a later view lets go of the parent's writes, which spares it a copy of them.
+        self.view = View::now();
+        let mut contents = parent.contents.lock();
+        if contents.closed {
+            return Err(ApplyError::ParentClosed);
+        }
+        let replaced = self
+            .writes
+            .drain(..)
+            .filter_map(|write| contents.view.write(write));
+        self.discarded_writes.extend(replaced);
+        Ok(())
+    }
+
+    fn apply_globally(&mut self) -> Result<(), ApplyError> {
+        if self.writes.is_empty() {
+            return Ok(());
+        }
+        let cells: SmallVec<[_; 16]> = self.writes.iter().map(|write| write.cell.clone()).collect();
+        let writers: SmallVec<[_; 16]> = cells.iter().map(|cell| cell.writer.lock()).collect();
+        let stamp = |cell: &Arc<StateCell>| cell.stamp_at(Stamp::LATEST);
+        self.check_reads(stamp)?;
+        self.reconcile(stamp, |cell| cell.version_at(Stamp::LATEST))?;
+
+        // A pass sees the whole transaction or none of it, and nothing based on a later moment.
+        let current = Current::get();
+        let pin = current.pin().filter(|pin| {
+            self.view.time() <= pin.view().time()
+                && self
+                    .writes
+                    .iter()
+                    .all(|write| pin.is_up_to_date(&write.cell))
+        });
+        let mut commit = Commit::default();
+        Pin::as_author(pin, |author| {
+            let mut installer = commit.begin();
+            // What was only read is not under a writer lock, so it may just have changed.
+            self.check_reads(stamp)?;
+            self.writes
+                .iter()
+                .for_each(|write| installer.reserve(&write.cell));
+            for Write {
+                cell,
+                version,
+                written_at,
+            } in &mut self.writes
+            {
+                version.stamp = installer.stamp;
+                let old = installer.install(cell, version.value.clone(), written_at, author);
+                self.discarded_values.extend(old);
+            }
+            Ok(())
+        })?;
+        drop(writers);
+        if let Some(pin) = pin {
+            self.view = View::now();
+            let replaced = self
+                .writes
+                .iter()
+                .filter_map(|write| pin.show(write.clone()));
+            self.discarded_writes.extend(replaced);
+        }
+        commit.announce(self.writes.iter().map(|write| write.cell.info()));
+        Ok(())
+    }
+
+    fn check_reads(&self, stamp: impl Fn(&Arc<StateCell>) -> Stamp) -> Result<(), ApplyError> {
+        if self.mode != Mode::Serializable {
+            return Ok(());
+        }
+        let changed = self
+            .reads
+            .values()
+            .find(|cell| stamp(cell) != self.view.base_stamp(cell));
+        changed.map_or(Ok(()), |cell| Err(ApplyError::Conflict(cell.info())))
+    }
+
+    /// Settles each write to a state that the target has changed too: drops it, merges it or fails.
+    fn reconcile(
+        &mut self,
+        stamp: impl Fn(&Arc<StateCell>) -> Stamp,
+        version: impl Fn(&Arc<StateCell>) -> Version,
+    ) -> Result<(), ApplyError> {
+        let _ban = WriteBan::while_writing();
+        let mut agreed = Vec::new();
+        for Write {
+            cell,
+            version: mine,
+            ..
+        } in &mut self.writes
+        {
+            if stamp(cell) == self.view.base_stamp(cell) {
+                continue;
+            }
+            let (id, theirs) = (StateId::of(cell), version(cell).value);
+            if !self.reads.contains_key(&id) && (cell.rules.equivalent)(&theirs, &mine.value) {
+                agreed.push(id);
+                continue;
+            }
+            let base = self.view.base_version(cell).value;
+            let value = (cell.rules.merge)(&base, &theirs, &mine.value)
+                .ok_or_else(|| ApplyError::Conflict(cell.info()))?;
+            let merged = Version {
+                stamp: Stamp::private(),
+                value,
+            };
+            self.discarded_values.push(mem::replace(mine, merged).value);
+        }
+        if !agreed.is_empty() {
+            let is_agreed =
+                |write: &mut Write| agreed.binary_search(&StateId::of(&write.cell)).is_ok();
+            self.discarded_writes
+                .extend(self.writes.extract_if(.., is_agreed));
+        }
+        Ok(())
+    }
+}
