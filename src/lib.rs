@@ -1,6 +1,7 @@
 //! The Jetpack Compose runtime model as a Rust library.
 
 mod applier;
+pub mod testing;
 
 pub use applier::{Applier, Move, NodeId, NotAPermutation, Permutation, Tree};
 
