@@ -13,21 +13,33 @@
 //! - Each edge of a subscriber knows the version that its reader saw. If the cell has a newer one,
 //!   a notice for it is queued, or the reader has been reported.
 
+mod confined;
 mod derived;
 mod info;
+mod list;
+mod map;
+mod observer;
 mod policy;
+#[cfg(feature = "serde")]
+mod serde;
 mod state;
 mod store;
+mod stream;
 mod sync;
 mod track;
 mod value;
 mod view;
 
+pub use confined::{ThreadDerived, ThreadState};
 pub use derived::Derived;
 pub use info::{StateId, StateInfo};
+pub use list::{FrozenList, ListIter, Splice, StateList};
+pub use map::{FrozenMap, FrozenSet, StateMap, StateSet};
+pub use observer::Observer;
 pub use policy::{NeverEqual, PointerIdentity, Policy, StructuralEquality};
 pub use state::State;
 pub use store::{ChangeListener, on_change};
+pub use stream::{StateStream, state_stream};
 pub use track::untracked;
 pub(crate) use track::{Cause, Observation, Reader, Stale, Subscriber, Trigger};
 pub use value::Ref;

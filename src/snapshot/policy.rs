@@ -4,6 +4,7 @@ use std::any::type_name;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::store::ChangedKeys;
 use super::value::Value;
 
 /// Decides when two values of a state are the same, and how concurrent writes to it merge.
@@ -93,6 +94,12 @@ pub(super) enum Kind {
     Plain,
     /// Has no history: every view sees its latest change.
     Trigger,
+    /// Has key cells, and this says which of them a write changes.
+    Map(fn(&Value, &Value) -> ChangedKeys),
+    /// Stands for one key of a map, and has no history of its own.
+    Key,
+    /// Its values stay on one thread, and this says whether that is the current one.
+    Confined(fn(&Value) -> bool),
 }
 
 impl Rules {
@@ -106,6 +113,11 @@ impl Rules {
                     .map(Value::new)
             },
         }
+    }
+
+    /// Whether the current thread can compare `value`, or calculate another like it.
+    pub(super) fn is_at_home(&self, value: &Value) -> bool {
+        !matches!(self.kind, Kind::Confined(is_at_home) if !is_at_home(value))
     }
 
     pub(super) fn plain<T: Send + Sync + 'static, P: Policy<T>>() -> &'static Self {

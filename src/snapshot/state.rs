@@ -115,18 +115,18 @@ impl<T: Send + Sync + 'static> State<T> {
         self.replace_with(|old| {
             let mut value = old.clone();
             let result = edit(&mut value);
-            (Some(value), result)
+            (value, result)
         })
     }
 
-    /// Atomically writes the value, if any, that `next` makes from the current one.
+    /// Atomically writes the value that `next` makes from the current one.
     #[inline]
     #[track_caller]
-    pub(super) fn replace_with<R>(&self, next: impl FnOnce(&T) -> (Option<T>, R)) -> R {
+    pub(super) fn replace_with<R>(&self, next: impl FnOnce(&T) -> (T, R)) -> R {
         let (mut new, mut result) = (None, None);
         view::modify::<T>(&self.cell, Access::Update, |old| {
             let (value, output) = old.with(next);
-            (new, result) = (value.map(Value::new), Some(output));
+            (new, result) = (Some(Value::new(value)), Some(output));
             self.take_if_changed(old, &mut new)
         });
         result.expect("a write runs its closure or panics")

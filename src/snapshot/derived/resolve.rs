@@ -175,6 +175,11 @@ impl Walk {
                 None => break Verdict::Unchanged,
                 Some(Dependency::Cell(cell, stamp)) if self.view.stamp(cell) == *stamp => {}
                 Some(Dependency::Cell(..)) => break Verdict::Changed,
+                Some(Dependency::Derived(read))
+                    if !read.node.rules.is_at_home(&read.evaluation.value) =>
+                {
+                    break Verdict::Changed;
+                }
                 Some(Dependency::Derived(read)) => match self.known(&read.node) {
                     None => break Verdict::DependsOn(read.node.clone()),
                     Some(now)

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::inbox::{InboxId, Watcher};
 use super::{Stamp, timeline};
 use crate::snapshot::info::{Place, StateId, StateInfo};
-use crate::snapshot::policy::Rules;
+use crate::snapshot::policy::{Kind, Rules};
 use crate::snapshot::sync::{AtomicU32, AtomicU64, Mutex, ShortGuard, ShortLock};
 use crate::snapshot::value::Value;
 
@@ -35,7 +35,7 @@ pub(crate) struct StateCell {
 }
 
 pub(super) struct Core {
-    latest: Version,
+    pub(super) latest: Version,
     /// Superseded versions that an open snapshot sees, oldest first.
     #[expect(clippy::box_collection, reason = "most states have none, so one word")]
     history: Option<Box<VecDeque<Version>>>,
@@ -46,7 +46,16 @@ pub(super) struct Core {
 
 impl StateCell {
     pub(crate) fn new(value: Value, rules: &'static Rules, made_at: Place) -> Arc<Self> {
-        let stamp = Stamp::INITIAL;
+        Self::stamped(Stamp::INITIAL, value, rules, made_at)
+    }
+
+    #[inline]
+    pub(super) fn stamped(
+        stamp: Stamp,
+        value: Value,
+        rules: &'static Rules,
+        made_at: Place,
+    ) -> Arc<Self> {
         Arc::new(Self {
             stamp: AtomicU64::new(stamp.0),
             bits: AtomicU64::new(if let Value::Bits(bits) = value {
@@ -68,6 +77,9 @@ impl StateCell {
     }
 
     pub(crate) fn info(self: &Arc<Self>) -> StateInfo {
+        if matches!(self.rules.kind, Kind::Key) {
+            return self.map().info();
+        }
         StateInfo {
             id: StateId::of(self),
             type_name: (self.rules.type_name)(),

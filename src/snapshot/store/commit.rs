@@ -1,11 +1,12 @@
 //! Making writes visible to everyone, at one moment.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::inbox::{InboxId, Wakers};
 use super::listeners::Listeners;
 use super::timeline::{self, Timeline};
-use super::{Stamp, StateCell, Version};
+use super::{ChangedKeys, Stamp, StateCell, Version};
 use crate::snapshot::info::{Place, StateInfo};
 use crate::snapshot::policy::Kind;
 use crate::snapshot::sync::ShortGuard;
@@ -24,6 +25,16 @@ pub(crate) struct OwnWrite {
 pub(crate) struct Commit {
     wakers: Wakers,
     listeners: Option<Listeners>,
+    /// Present only if maps are written.
+    maps: Option<Box<MapWrites>>,
+}
+
+#[derive(Default)]
+struct MapWrites {
+    /// For each map, in the order of installing.
+    changed: VecDeque<ChangedKeys>,
+    /// Key cells, held so that none is dropped under the commit lock.
+    touched: Vec<Arc<StateCell>>,
 }
 
 /// The part of a commit that holds the commit lock.
@@ -37,6 +48,16 @@ pub(crate) struct Installer<'a> {
 pub(crate) type Author<'a> = Option<(InboxId, &'a mut Vec<OwnWrite>)>;
 
 impl Commit {
+    /// Does the slow part of installing `value` ahead of the commit lock. Call it for each write,
+    /// in order, under the cell's writer lock.
+    #[inline]
+    pub(crate) fn prepare(&mut self, cell: &StateCell, value: &Value) {
+        if let Kind::Map(changed_keys) = cell.rules.kind {
+            let changed = changed_keys(&cell.version_at(Stamp::LATEST).value, value);
+            self.maps.get_or_insert_default().changed.push_back(changed);
+        }
+    }
+
     #[inline]
     pub(crate) fn begin(&mut self) -> Installer<'_> {
         let mut timeline = timeline::lock();
@@ -79,6 +100,32 @@ impl Installer<'_> {
         written_at: Place,
         author: &mut Author<'_>,
     ) -> Option<Value> {
+        let unseen = self.replace(cell, value, written_at, author);
+        if matches!(cell.rules.kind, Kind::Map(_)) {
+            self.touch_keys(written_at, author);
+        }
+        unseen
+    }
+
+    fn touch_keys(&mut self, written_at: Place, author: &mut Author<'_>) {
+        let mut maps = self.commit.maps.take().unwrap_or_default();
+        let changed = maps.changed.pop_front().expect("each write was prepared");
+        for cell in changed.live_cells() {
+            let key = cell.lock().latest.value.clone();
+            self.replace(&cell, key, written_at, author);
+            maps.touched.push(cell);
+        }
+        self.commit.maps = Some(maps);
+    }
+
+    #[inline]
+    fn replace(
+        &mut self,
+        cell: &Arc<StateCell>,
+        value: Value,
+        written_at: Place,
+        author: &mut Author<'_>,
+    ) -> Option<Value> {
         let stamp = self.stamp;
         let mut core = cell.lock();
         let old = cell.replace(&mut core, Version { stamp, value });
@@ -99,7 +146,9 @@ impl Installer<'_> {
                 }
             }
         }
-        if !matches!(cell.rules.kind, Kind::Trigger) && self.timeline.claim(cell, old.stamp) {
+        if !matches!(cell.rules.kind, Kind::Trigger | Kind::Key)
+            && self.timeline.claim(cell, old.stamp)
+        {
             core.keep(old);
             return None;
         }

@@ -3,6 +3,7 @@
 mod cell;
 mod commit;
 mod inbox;
+mod keys;
 mod listeners;
 mod stamp;
 mod timeline;
@@ -10,6 +11,7 @@ mod timeline;
 pub(super) use cell::{StateCell, Version};
 pub(super) use commit::{Author, Commit, OwnWrite};
 pub(super) use inbox::{Inbox, InboxId, Notice};
+pub(super) use keys::{ChangedKeys, KeyCells};
 pub use listeners::{ChangeListener, on_change};
 pub(super) use stamp::Stamp;
 pub(super) use timeline::{Lease, now};

@@ -5,6 +5,7 @@ mod subscriber;
 mod tracker;
 mod trigger;
 
+pub(super) use subscriber::Parked;
 pub(crate) use subscriber::{Cause, Reader, Stale, Subscriber};
 pub(crate) use tracker::Observation;
 pub use tracker::untracked;

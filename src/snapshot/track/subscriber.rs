@@ -8,6 +8,7 @@ use std::task::Waker;
 
 use super::Observation;
 use super::graph::{Behind, Graph, Released};
+use crate::snapshot::confined;
 use crate::snapshot::derived::DerivedRead;
 use crate::snapshot::info::{Place, StateInfo};
 use crate::snapshot::store::{Inbox, Notice, Stamp, StateCell};
@@ -61,16 +62,41 @@ struct Inner {
     stale: Cell<Vec<(Reader, bool)>>,
 }
 
-impl Subscriber {
-    pub(crate) fn new() -> Self {
-        let inbox = Inbox::new();
-        Self(Rc::new(Inner {
-            graph: RefCell::new(Graph::new(inbox.id())),
+/// A subscriber between uses, which can be sent to another thread.
+pub(crate) struct Parked {
+    graph: Graph,
+    inbox: Inbox,
+}
+
+impl Parked {
+    pub(crate) fn resume(self) -> Subscriber {
+        let Self { graph, inbox } = self;
+        Subscriber(Rc::new(Inner {
+            graph: RefCell::new(graph),
             passes: Passes::new(inbox.id()),
             inbox,
             notices: Cell::default(),
             stale: Cell::default(),
         }))
+    }
+}
+
+impl Subscriber {
+    pub(crate) fn new() -> Self {
+        let inbox = Inbox::new();
+        Parked {
+            graph: Graph::new(inbox.id()),
+            inbox,
+        }
+        .resume()
+    }
+
+    pub(in crate::snapshot) fn park(self) -> Parked {
+        let Inner { graph, inbox, .. } = Rc::into_inner(self.0).expect("no observation is open");
+        Parked {
+            graph: graph.into_inner(),
+            inbox,
+        }
     }
 
     /// The waker stays set, and is woken whenever the inbox stops being empty.
@@ -86,6 +112,7 @@ impl Subscriber {
     /// Takes the snapshot of the global state that a frame will show.
     #[inline]
     pub(crate) fn pin(&self) -> Pin {
+        confined::drop_returned();
         self.0.passes.pin()
     }
 

@@ -29,19 +29,25 @@ pub(crate) fn read<T: Send + Sync + 'static>(cell: &Arc<StateCell>, access: Acce
         }
         return Ref::from_bits(bits);
     }
-    read_version(cell, access).value.into_ref()
+    read_value(cell, access).into_ref()
 }
 
-pub(crate) fn read_version(cell: &Arc<StateCell>, access: Access) -> Version {
-    let version = cell.version_before(horizon()).unwrap_or_else(|| {
-        let current = Current::get();
-        current.record_read(cell, access);
-        current.version(cell)
-    });
+fn read_value(cell: &Arc<StateCell>, access: Access) -> Value {
+    let version = version(cell, access);
     if access == Access::Tracked {
         track::cell_read(cell, version.stamp);
     }
-    version
+    version.value
+}
+
+/// The version in the current view. Snapshots hear of the read; the tracker is left to the caller.
+#[inline]
+pub(crate) fn version(cell: &Arc<StateCell>, access: Access) -> Version {
+    cell.version_before(horizon()).unwrap_or_else(|| {
+        let current = Current::get();
+        current.record_read(cell, access);
+        current.version(cell)
+    })
 }
 
 /// Atomically replaces the value with what `change` makes of it, unless that is `None`.
@@ -78,6 +84,7 @@ pub(crate) fn modify<T: Send + Sync + 'static>(
     drop(ban);
 
     let mut commit = Commit::default();
+    commit.prepare(cell, &value);
     let _garbage = match pin.filter(|pin| pin.is_up_to_date(cell)) {
         None => (
             commit.begin().install(cell, value, written_at, &mut None),

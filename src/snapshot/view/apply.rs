@@ -22,6 +22,8 @@ pub enum ApplyError {
     Conflict(StateInfo),
     /// The snapshot that this one was taken in has been applied or dropped.
     ParentClosed,
+    /// The snapshot wrote this [`ThreadState`](crate::ThreadState), which belongs to another thread.
+    WrongThread(StateInfo),
 }
 
 impl fmt::Display for ApplyError {
@@ -31,6 +33,10 @@ impl fmt::Display for ApplyError {
                 f,
                 "{state} was changed by someone else since the snapshot was taken: use `transact` \
                  to retry, or give the state a policy that merges"
+            ),
+            Self::WrongThread(state) => write!(
+                f,
+                "{state} belongs to another thread: apply the snapshot there, or use a `State`"
             ),
             Self::ParentClosed => f.write_str(
                 "the parent snapshot was already applied or dropped: apply nested snapshots first",
@@ -60,6 +66,10 @@ impl Branch {
         let mut transaction = self.close_for_apply();
         if let Some(write) = transaction.writes.first() {
             WriteBan::check(&write.cell);
+        }
+        let is_foreign = |write: &&Write| !write.cell.rules.is_at_home(&write.version.value);
+        if let Some(write) = transaction.writes.iter().find(is_foreign) {
+            return Err(ApplyError::WrongThread(write.cell.info()));
         }
         match &self.parent {
             Some(parent) => transaction.apply_to_parent(parent),
@@ -137,6 +147,9 @@ impl Transaction {
                     .all(|write| pin.is_up_to_date(&write.cell))
         });
         let mut commit = Commit::default();
+        self.writes
+            .iter()
+            .for_each(|write| commit.prepare(&write.cell, &write.version.value));
         Pin::as_author(pin, |author| {
             let mut installer = commit.begin();
             // What was only read is not under a writer lock, so it may just have changed.

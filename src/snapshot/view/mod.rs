@@ -8,7 +8,7 @@ mod overlay;
 mod pin;
 mod snapshot;
 
-pub(super) use access::{Access, modify, read, read_version};
+pub(super) use access::{Access, modify, read, version};
 pub use apply::ApplyError;
 pub(super) use context::{Current, Entered, WriteBan, horizon};
 pub(super) use pin::Passes;

@@ -97,6 +97,7 @@ impl View {
     fn stamp_from(&self, layer: Option<&Arc<Layer>>, cell: &Arc<StateCell>) -> Stamp {
         match cell.rules.kind {
             Kind::Trigger => cell.stamp_at(Stamp::LATEST),
+            Kind::Key => cell.key_stamp(self.stamp_from(layer, &cell.map())),
             _ => find(layer, cell).map_or_else(|| cell.stamp_at(self.time()), |found| found.stamp),
         }
     }

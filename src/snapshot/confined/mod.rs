@@ -1,0 +1,9 @@
+//! State and derived values for types that cannot leave their thread.
+
+mod derived;
+mod home;
+mod state;
+
+pub use derived::ThreadDerived;
+pub(super) use home::drop_returned;
+pub use state::ThreadState;

@@ -1,0 +1,10 @@
+//! Observable maps and sets over a persistent hash trie.
+
+mod frozen;
+mod handle;
+mod set;
+mod trie;
+
+pub use frozen::FrozenMap;
+pub use handle::StateMap;
+pub use set::{FrozenSet, StateSet};
