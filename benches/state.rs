@@ -9,12 +9,17 @@ use std::time::Duration;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use futures_lite::{StreamExt, future::block_on};
 use reprise::{
-    Derived, MutableSnapshot, Observer, Snapshot, State, StateList, StateMap, StateSet, ThreadState, state_stream, transact,
+    Derived, MutableSnapshot, Observer, Snapshot, State, StateList, StateMap, StateSet,
+    ThreadState, state_stream, transact,
 };
 
 /// Times the operation that `setup` makes, which gets a new number each time. With two threads,
 /// each calls `setup`, so they share whatever it captures.
-fn on_one_and_two_threads<F: FnMut(i64) -> R, R>(criterion: &mut Criterion, name: &str, setup: impl Fn() -> F + Sync) {
+fn on_one_and_two_threads<F: FnMut(i64) -> R, R>(
+    criterion: &mut Criterion,
+    name: &str,
+    setup: impl Fn() -> F + Sync,
+) {
     for threads in [1, 2] {
         criterion.bench_function(&format!("{name}/threads={threads}"), |bencher| {
             let (start, done) = (Barrier::new(threads), AtomicBool::new(false));
@@ -23,7 +28,9 @@ fn on_one_and_two_threads<F: FnMut(i64) -> R, R>(criterion: &mut Criterion, name
                     scope.spawn(|| {
                         let mut operation = setup();
                         start.wait();
-                        (1..).take_while(|_| !done.load(Relaxed)).for_each(|n| drop(black_box(operation(-n))));
+                        (1..)
+                            .take_while(|_| !done.load(Relaxed))
+                            .for_each(|n| drop(black_box(operation(-n))));
                     });
                 }
                 let (mut operation, mut n) = (setup(), 0);
@@ -90,7 +97,12 @@ fn chain(length: usize) -> (State<i64>, Derived<i64>) {
     let source = State::new(0);
     let input = source.clone();
     let first = Derived::new(move || input.get() + 1);
-    (source, (1..length).fold(first, |previous, _| Derived::new(move || previous.get() + 1)))
+    (
+        source,
+        (1..length).fold(first, |previous, _| {
+            Derived::new(move || previous.get() + 1)
+        }),
+    )
 }
 
 fn derived(c: &mut Criterion) {
@@ -145,7 +157,9 @@ fn collections(c: &mut Criterion) {
         let list = StateList::from_iter(0..len as i64);
         let name = |operation| format!("{operation}_in_{len}");
         on_one_and_two_threads(c, &name("list_get"), || |_| list.get(len / 2));
-        on_one_and_two_threads(c, &name("list_remove_and_insert"), || |_| list.insert(len / 2, list.remove(len / 2)));
+        on_one_and_two_threads(c, &name("list_remove_and_insert"), || {
+            |_| list.insert(len / 2, list.remove(len / 2))
+        });
         on_one_and_two_threads(c, &name("list_swap_and_diff"), || {
             |_| {
                 let before = list.read();
@@ -155,10 +169,14 @@ fn collections(c: &mut Criterion) {
         });
         let map = StateMap::from_iter((0..len).map(|key| (key, 0)));
         on_one_and_two_threads(c, &name("map_get"), || |n| map.get(&(n as usize % len)));
-        on_one_and_two_threads(c, &name("map_insert"), || |n| map.insert(n as usize % len, n));
+        on_one_and_two_threads(c, &name("map_insert"), || {
+            |n| map.insert(n as usize % len, n)
+        });
     }
     let set = StateSet::from_iter(0..1000);
-    on_one_and_two_threads(c, "set_insert_and_remove", || |n| (set.insert(n + 1000), set.remove(&(n + 1000))));
+    on_one_and_two_threads(c, "set_insert_and_remove", || {
+        |n| (set.insert(n + 1000), set.remove(&(n + 1000)))
+    });
 }
 
 /// Throughput that stays level as the size grows shows linear time.
@@ -169,7 +187,9 @@ fn bulk_edits(c: &mut Criterion) {
         group.throughput(Throughput::Elements(len));
         let mut bench = |name, edit: &dyn Fn(&StateList<u64>)| {
             let original = StateList::from_iter(0..len);
-            group.bench_function(BenchmarkId::new(name, len), |bencher| bencher.iter(|| edit(&original)));
+            group.bench_function(BenchmarkId::new(name, len), |bencher| {
+                bencher.iter(|| edit(&original))
+            });
         };
         bench("push", &|_| {
             let list = StateList::new();

@@ -12,3 +12,27 @@ pub use snapshot::{
     StateId, StateInfo, StateList, StateMap, StateSet, StateStream, StructuralEquality,
     ThreadDerived, ThreadState, global, on_change, state_stream, transact, try_transact, untracked,
 };
+
+mod capacity;
+mod composer;
+mod recomposer;
+mod slot_table;
+
+pub use composer::{
+    Caught, Composer, Composition, CompositionContext, Error, ErrorKind, Given, Input, Invalidator,
+    Lent, Lifecycle, Local, Locals, Movable, NodeBuilder, OwnedComposition, PausedComposition,
+    StackFrame, Subcomposer, Sublayout, Warning,
+};
+pub use recomposer::{NextFrame, Recomposer};
+pub use slot_table::{Anchor, SlotTable};
+
+/// What nearly every file of composables needs.
+pub mod prelude {
+    pub use crate::{
+        Applier, Composer, Composition, Derived, Local, Movable, Recomposer, State, StateList,
+        StateMap, StateSet, ThreadState, Tree,
+    };
+}
+
+#[doc(hidden)]
+pub mod macro_support;

@@ -1,12 +1,16 @@
 //! The boundary between the runtime and the host's tree.
 
 mod contract;
+mod lent;
 mod moves;
+mod outline;
 mod permutation;
 mod printing;
 mod tree;
 
 pub use contract::Applier;
+pub(crate) use lent::{AnyNodes, Handle, Lent, Nodes, Notice};
 pub use moves::Move;
+pub(crate) use outline::{ElementId, Outline, Splices};
 pub use permutation::{NotAPermutation, Permutation};
 pub use tree::{NodeId, Tree};

@@ -1,0 +1,225 @@
+//! A host's tree with its type erased, so that the runtime is compiled once for all trees.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use slab::Slab;
+
+use super::{Applier, Permutation};
+use crate::capacity;
+
+/// Names one of the host's node handles in a [`Nodes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Handle(pub(super) u32);
+
+impl Handle {
+    /// Stands for a node that has not been made.
+    pub(crate) const MISSING: Self = Self(u32::MAX);
+}
+
+/// The node handles of one tree.
+pub(crate) struct Nodes<A: Applier>(Slab<A::Node>);
+
+impl<A: Applier> Nodes<A> {
+    pub(crate) fn new() -> Self {
+        Self(Slab::new())
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, node: A::Node) -> Handle {
+        Handle(capacity::insert(&mut self.0, node) as u32)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, handle: Handle) -> &A::Node {
+        &self.0[handle.0 as usize]
+    }
+}
+
+/// A call to an [`Applier`] that concerns at most one node.
+#[derive(Clone, Copy)]
+pub(crate) enum Notice {
+    Begin,
+    End,
+    Reuse(Handle),
+    Deactivate(Handle),
+}
+
+/// The calls of [`Applier`] for [`Nodes`] of any type. `tree` has the matching type.
+pub(crate) trait AnyNodes: Any {
+    fn add_copy(&mut self, node: &dyn Any) -> Handle;
+    fn insert(&self, tree: &mut dyn Any, parent: Handle, index: usize, child: Handle);
+    fn remove(&self, tree: &mut dyn Any, parent: Handle, index: usize, count: usize);
+    fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation);
+    fn notify(&self, tree: &mut dyn Any, notice: Notice);
+    fn release(&mut self, tree: &mut dyn Any, node: Handle);
+    fn forget(&mut self, node: Handle);
+    fn trim(&mut self);
+}
+
+#[inline]
+fn typed<T: Any>(erased: &mut dyn Any) -> &mut T {
+    erased
+        .downcast_mut()
+        .expect("a composition is committed to a tree of its own type")
+}
+
+impl<A: Applier> AnyNodes for Nodes<A> {
+    fn add_copy(&mut self, node: &dyn Any) -> Handle {
+        node.downcast_ref::<A::Node>()
+            .map_or(Handle::MISSING, |node| self.add(node.clone()))
+    }
+
+    fn insert(&self, tree: &mut dyn Any, parent: Handle, index: usize, child: Handle) {
+        typed::<A>(tree).insert(self.get(parent), index, self.get(child));
+    }
+
+    fn remove(&self, tree: &mut dyn Any, parent: Handle, index: usize, count: usize) {
+        typed::<A>(tree).remove(self.get(parent), index, count);
+    }
+
+    fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation) {
+        typed::<A>(tree).reorder(self.get(parent), order);
+    }
+
+    fn notify(&self, tree: &mut dyn Any, notice: Notice) {
+        let tree = typed::<A>(tree);
+        match notice {
+            Notice::Begin => tree.begin_changes(),
+            Notice::End => tree.end_changes(),
+            Notice::Reuse(node) => tree.reuse(self.get(node)),
+            Notice::Deactivate(node) => tree.deactivate(self.get(node)),
+        }
+    }
+
+    fn release(&mut self, tree: &mut dyn Any, node: Handle) {
+        typed::<A>(tree).release(&self.0.remove(node.0 as usize));
+    }
+
+    fn forget(&mut self, node: Handle) {
+        self.0.try_remove(node.0 as usize);
+    }
+
+    fn trim(&mut self) {
+        capacity::trim(&mut self.0);
+    }
+}
+
+/// A tree lent for one commit.
+///
+/// After a panic in the host it is *muted*: it drops all further calls, so the runtime's own
+/// records stay whole and can be torn down in order.
+pub(crate) struct Lent<'a> {
+    tree: &'a mut dyn Any,
+    nodes: &'a mut dyn AnyNodes,
+    begun: bool,
+    muted: bool,
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+impl<'a> Lent<'a> {
+    #[inline]
+    pub(crate) fn new(tree: &'a mut dyn Any, nodes: &'a mut dyn AnyNodes) -> Self {
+        Self {
+            tree,
+            nodes,
+            begun: false,
+            muted: false,
+            panic: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_muted(&mut self, muted: bool) {
+        self.muted = muted;
+    }
+
+    #[inline]
+    pub(crate) fn take_panic(&mut self) -> Option<Box<dyn Any + Send>> {
+        self.panic.take()
+    }
+
+    /// Ends the changes, and returns whether there were any.
+    #[inline]
+    pub(crate) fn finish(&mut self) -> bool {
+        if self.begun {
+            self.notify(Notice::End);
+        }
+        self.begun
+    }
+
+    #[inline]
+    pub(crate) fn make<A: Applier>(&mut self, make: impl FnOnce(&mut A) -> A::Node) -> Handle {
+        let mut handle = Handle::MISSING;
+        self.call(|tree, nodes| handle = typed::<Nodes<A>>(nodes).add(make(typed(tree))));
+        handle
+    }
+
+    /// Takes on a node that the host has made by itself.
+    pub(crate) fn adopt(&mut self, node: &dyn Any) -> Handle {
+        self.nodes.add_copy(node)
+    }
+
+    #[inline]
+    pub(crate) fn update<A: Applier>(
+        &mut self,
+        node: Handle,
+        update: impl FnOnce(&mut A, &A::Node),
+    ) {
+        self.call(|tree, nodes| update(typed(tree), typed::<Nodes<A>>(nodes).get(node)));
+    }
+
+    #[inline]
+    pub(crate) fn notify(&mut self, notice: Notice) {
+        self.call(|tree, nodes| nodes.notify(tree, notice));
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, parent: Handle, index: usize, child: Handle) {
+        self.call(|tree, nodes| nodes.insert(tree, parent, index, child));
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, parent: Handle, index: usize, count: usize) {
+        if count > 0 {
+            self.call(|tree, nodes| nodes.remove(tree, parent, index, count));
+        }
+    }
+
+    pub(super) fn reorder(&mut self, parent: Handle, order: &Permutation) {
+        self.call(|tree, nodes| nodes.reorder(tree, parent, order));
+    }
+
+    #[inline]
+    pub(super) fn release(&mut self, node: Handle) {
+        self.call(|tree, nodes| nodes.release(tree, node));
+        if self.muted {
+            self.forget(node);
+        }
+    }
+
+    pub(super) fn forget(&mut self, node: Handle) {
+        self.nodes.forget(node);
+    }
+
+    pub(crate) fn trim(&mut self) {
+        self.nodes.trim();
+    }
+
+    #[inline]
+    fn call(&mut self, call: impl FnOnce(&mut dyn Any, &mut dyn AnyNodes)) {
+        if self.muted {
+            return;
+        }
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            if !self.begun {
+                self.begun = true;
+                self.nodes.notify(self.tree, Notice::Begin);
+            }
+            call(self.tree, self.nodes);
+        }));
+        if let Err(payload) = outcome {
+            (self.muted, self.panic) = (true, Some(payload));
+        }
+    }
+}

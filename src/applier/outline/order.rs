@@ -1,0 +1,45 @@
+use super::{ElementId, Outline};
+
+impl Outline {
+    /// Sorts by document order, in time linear in the elements and their ancestors. Separate trees
+    /// go in order of first mention.
+    #[inline]
+    pub(crate) fn sort<T>(&mut self, items: &mut [(ElementId, T)]) {
+        if items.len() > 1 {
+            let roots: Vec<_> = items
+                .iter()
+                .filter_map(|&(id, _)| self.mark_path(id))
+                .collect();
+            self.rank_marked(&roots);
+            items.sort_by_key(|&(id, _)| self.elements[id].scratch);
+        }
+    }
+
+    /// Marks `id` and its ancestors. Returns the root if it was not yet marked.
+    fn mark_path(&mut self, mut id: ElementId) -> Option<ElementId> {
+        while !std::mem::replace(&mut self.elements[id].marked, true) {
+            match self.elements[id].parent {
+                Some(parent) => id = parent,
+                None => return Some(id),
+            }
+        }
+        None
+    }
+
+    fn rank_marked(&mut self, roots: &[ElementId]) {
+        let mut rank = 0;
+        for &root in roots {
+            let mut current = Some(root);
+            while let Some(id) = current {
+                let element = &mut self.elements[id];
+                let mut below = None;
+                if std::mem::take(&mut element.marked) {
+                    element.scratch = rank;
+                    rank += 1;
+                    below = element.first;
+                }
+                current = below.or_else(|| self.elements.after(id, root));
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Error boundaries.
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::rc::Rc;
+
+use super::context::Composer;
+use super::env::Env;
+use super::error::Error;
+use super::info::Site;
+use crate::slot_table::Anchor;
+use crate::snapshot::Trigger;
+
+pub(super) struct Boundary {
+    /// The scope that calls `cx.boundary`.
+    owner: Anchor,
+    error: RefCell<Option<Error>>,
+    changed: Trigger,
+    has_left: Cell<bool>,
+}
+
+impl Boundary {
+    pub(super) fn owner(&self) -> Anchor {
+        self.owner
+    }
+
+    /// Takes an error of the pass that is about to run its owner.
+    pub(super) fn show(&self, error: Error) {
+        self.error.replace(Some(error));
+    }
+
+    /// Hands over an error from outside the owner's pass. Returns it if the boundary has left or
+    /// already has one, so that none is lost.
+    pub(super) fn offer(boundary: Option<&Self>, error: Error) -> Option<Error> {
+        match boundary
+            .filter(|boundary| !boundary.has_left.get() && boundary.error.borrow().is_none())
+        {
+            Some(boundary) => {
+                boundary.show(error);
+                boundary.changed.notify();
+                None
+            }
+            None => Some(error),
+        }
+    }
+}
+
+/// A boundary's slot.
+struct Kept {
+    boundary: Rc<Boundary>,
+    /// The environments outside and inside it.
+    envs: Option<(Rc<Env>, Rc<Env>)>,
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        self.boundary.has_left.set(true);
+    }
+}
+
+/// The error that a [boundary](Composer::boundary) has caught, and the way to try again.
+#[derive(Clone)]
+pub struct Caught {
+    error: Error,
+    boundary: Rc<Boundary>,
+}
+
+impl Caught {
+    /// What went wrong.
+    pub fn error(&self) -> &Error {
+        &self.error
+    }
+
+    /// Replaces the fallback with the content, composed afresh.
+    #[track_caller]
+    pub fn reset(&self) {
+        if self.boundary.error.take().is_some() {
+            self.boundary.changed.notify();
+        }
+    }
+}
+
+impl fmt::Debug for Caught {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Caught").field(&self.error).finish()
+    }
+}
+
+impl<A> Composer<A> {
+    /// Shows `content` until a composable, an effect or a task in it panics or [fails](Self::fail).
+    /// Then it discards the content, and shows `fallback` until [`Caught::reset`].
+    ///
+    /// An error in the fallback goes to the next boundary out.
+    ///
+    /// ```
+    /// # use reprise::prelude::*;
+    /// # use reprise::testing::{RecordingTree, text};
+    /// fn quantity(cx: &mut Composer<RecordingTree>, typed: &str) {
+    ///     cx.boundary(
+    ///         |cx| match typed.parse::<u32>() {
+    ///             Ok(number) => text(cx, &format!("{number} pieces")),
+    ///             Err(error) => cx.fail(error),
+    ///         },
+    ///         |cx, caught| text(cx, caught.error().message()),
+    ///     );
+    /// }
+    /// ```
+    #[track_caller]
+    pub fn boundary(
+        &mut self,
+        content: impl FnOnce(&mut Self),
+        fallback: impl FnOnce(&mut Self, &Caught),
+    ) {
+        let site = Location::caller();
+        let (boundary, env) = self.keep_boundary(site);
+        boundary.changed.track();
+        let cx = &mut *self.__branch(site, 0);
+        if boundary.error.borrow().is_none() {
+            let (start, was_deferring) = (cx.core.cursor.index, cx.core.pass.deferring);
+            let earlier = cx.core.pass.failure.take();
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                cx.within(env, |cx| content(&mut cx.__branch(site, 1)))
+            }));
+            outcome.unwrap_or_else(|payload| cx.core.catch(payload));
+            match std::mem::replace(&mut cx.core.pass.failure, earlier) {
+                Some(failure)
+                    if failure
+                        .boundary
+                        .as_ref()
+                        .is_some_and(|own| Rc::ptr_eq(own, &boundary)) =>
+                {
+                    boundary.show(failure.error);
+                    // Stepping back leaves the content unvisited, which removes it.
+                    (cx.core.cursor.index, cx.core.pass.deferring) = (start, was_deferring);
+                }
+                Some(failure) => cx.core.add_failure(failure),
+                None => {}
+            }
+        }
+        let error = boundary.error.borrow().clone();
+        if let Some(error) = error {
+            fallback(&mut cx.__branch(site, 2), &Caught { error, boundary });
+        }
+    }
+
+    /// Fails the running composable as a panic would, but without unwinding: it runs on to its end.
+    /// The error goes to the nearest [`boundary`](Self::boundary), or else out of the frame.
+    pub fn fail(&mut self, error: impl Into<Box<dyn std::error::Error + Send + Sync>>) {
+        self.core.fail(Error::failed(error.into()));
+    }
+
+    fn keep_boundary(&mut self, site: Site) -> (Rc<Boundary>, Rc<Env>) {
+        let (owner, outer) = (
+            self.core.table.anchor_of(self.core.scope()),
+            self.core.env.clone(),
+        );
+        let new = || Boundary {
+            owner,
+            error: RefCell::new(None),
+            changed: Trigger::new(),
+            has_left: Cell::new(false),
+        };
+        let kept = self.core.remembered(site, || Kept {
+            boundary: Rc::new(new()),
+            envs: None,
+        });
+        kept.envs.take_if(|(seen, _)| !Rc::ptr_eq(seen, &outer));
+        let (_, inner) = kept.envs.get_or_insert_with(|| {
+            (
+                outer.clone(),
+                Rc::new(outer.with_boundary(kept.boundary.clone())),
+            )
+        });
+        (kept.boundary.clone(), inner.clone())
+    }
+}

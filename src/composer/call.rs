@@ -1,0 +1,243 @@
+//! Calls of restartable composables: keep the arguments, then skip, run or defer.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::mem;
+use std::rc::Rc;
+
+use smallbox::smallbox;
+
+use super::context::Composer;
+use super::core::Core;
+use super::env::Env;
+use super::info::{Info, Site};
+use super::layout::{Entry, Group, fingerprint, same_site, type_in};
+use super::matching::Unclaimed;
+use super::params::Params;
+use super::scope::{Body, BoxedBody, Flags, Scope, ScopeId, reader};
+use crate::slot_table::Cursor;
+
+/// A function with its kept arguments.
+pub(super) struct Function<A, Kept, F> {
+    kept: Kept,
+    function: F,
+    tree: PhantomData<fn(&mut A)>,
+}
+
+impl<A: 'static, Kept: 'static, F: Fn(&mut Composer<A>, &Kept) + 'static> Body
+    for Function<A, Kept, F>
+{
+    fn run(&mut self, core: &mut Core) {
+        (self.function)(Composer::of(core), &self.kept);
+    }
+}
+
+impl<A: 'static> Composer<A> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn __call<Args, Kept: 'static>(
+        &mut self,
+        site: Site,
+        info: &'static Info,
+        args: Args,
+        keep: impl FnOnce(&mut Params, Args) -> Kept,
+        update: impl FnOnce(&mut Params, &mut Kept, Args) -> bool,
+        body: impl Fn(&mut Composer<A>, &Kept) + 'static,
+    ) {
+        let scope = self.core.declare(
+            (site, info),
+            args,
+            |params, args| Function {
+                kept: keep(params, args),
+                function: body,
+                tree: PhantomData::<fn(&mut A)>,
+            },
+            |params, function, args| update(params, &mut function.kept, args),
+        );
+        self.core.call(scope);
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn __params(&mut self) -> &mut Params {
+        &mut self.core.params
+    }
+}
+
+impl Core {
+    /// Brings this call's scope to the cursor, with its arguments up to date. `update` says
+    /// whether they changed.
+    #[inline]
+    pub(super) fn declare<Args, B: Body>(
+        &mut self,
+        (site, info): (Site, &'static Info),
+        args: Args,
+        create: impl FnOnce(&mut Params, Args) -> B,
+        update: impl FnOnce(&mut Params, &mut B, Args) -> bool,
+    ) -> ScopeId {
+        let Some(id) = self.seek_scope(site, TypeId::of::<B>()) else {
+            let body = create(&mut self.params, args);
+            return self.insert_scope(site, info, smallbox!(body));
+        };
+        let scope = &mut self.table[id];
+        // If `update` unwinds halfway, the arguments must not pass for unchanged next time.
+        let flags = scope.flags;
+        scope.flags |= Flags::STALE;
+        if scope
+            .body_mut()
+            .is_some_and(|body| !update(&mut self.params, body, args))
+        {
+            scope.flags = flags;
+        }
+        id
+    }
+
+    #[inline]
+    fn seek_scope(&mut self, site: Site, body: TypeId) -> Option<ScopeId> {
+        self.seek(
+            |_| fingerprint(site, 0),
+            |table, entry| match entry {
+                Entry::Link {
+                    segment,
+                    data: Group::Scope { site: s },
+                } if same_site(s, site) => {
+                    (type_in(&**table[*segment].body.as_ref()?) == body).then_some(*segment)
+                }
+                _ => None,
+            },
+        )
+    }
+
+    fn insert_scope(&mut self, site: Site, info: &'static Info, body: BoxedBody) -> ScopeId {
+        let segment = self.create_scope(info, body);
+        self.insert(Entry::Link {
+            segment,
+            data: Group::Scope { site },
+        });
+        self.table[self.cursor.segment].flags |= Flags::BRANCHING;
+        segment
+    }
+
+    /// Makes a scope that nothing links to yet.
+    #[inline]
+    pub(super) fn create_scope(&mut self, info: &'static Info, body: BoxedBody) -> ScopeId {
+        let scope = Scope::new(info, self.env.clone(), Some(body), Flags::STALE);
+        self.table.create(self.size_hints.get(info), scope)
+    }
+
+    /// Steps past the scope at the cursor, and does the work that it has, or leaves that for later.
+    #[inline]
+    pub(super) fn call(&mut self, id: ScopeId) {
+        if self.step_past(id) {
+            self.visit_or_defer(id);
+        }
+    }
+
+    /// Returns whether the scope has work.
+    #[inline]
+    pub(super) fn step_past(&mut self, id: ScopeId) -> bool {
+        self.take_own_writes();
+        self.cursor.index += 1;
+        self.hand_env_to(id);
+        let scope = &self.table[id];
+        scope.is(Flags::STALE) || scope.has_work()
+    }
+
+    /// A scope runs again when the set of locals around it is another one.
+    #[inline]
+    pub(super) fn hand_env_to(&mut self, id: ScopeId) {
+        let scope = &mut self.table[id];
+        if !Rc::ptr_eq(&scope.env, &self.env) {
+            scope.flags |= Flags::STALE;
+            scope.env = self.env.clone();
+        }
+    }
+
+    /// Runs a scope's body. Its level is on the pass's path.
+    pub(super) fn run(&mut self, id: ScopeId) {
+        let scope = &mut self.table[id];
+        scope
+            .flags
+            .remove(Flags::WORK | Flags::FAILED | Flags::DORMANT);
+        scope.flags |= Flags::STALE;
+        let (body, env, info) = (scope.body.take(), scope.env.clone(), scope.info);
+        self.note_run(info);
+        let observation = self.subscriber.observe(reader(id));
+        let mut running = Running {
+            outer_cursor: mem::replace(&mut self.cursor, Cursor::at_start_of(&self.table, id)),
+            outer_unclaimed: self.unclaimed.take(),
+            outer_env: mem::replace(&mut self.env, env),
+            body,
+            core: self,
+        };
+        if let Some(body) = &mut running.body {
+            body.run(running.core);
+        }
+        running.core.take_own_writes();
+        drop(observation);
+    }
+}
+
+/// Puts a scope's body back, and the cursor back in its caller.
+struct Running<'a> {
+    core: &'a mut Core,
+    body: Option<BoxedBody>,
+    outer_cursor: Cursor,
+    outer_unclaimed: Option<Box<Unclaimed>>,
+    outer_env: Rc<Env>,
+}
+
+impl Drop for Running<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        let core = &mut *self.core;
+        let id = core.scope();
+        let interrupted = core.note_exit();
+        core.settle_children(interrupted);
+        if interrupted {
+            core.take_own_writes();
+            core.note_interrupted(id);
+        }
+        let len = core.cursor.end;
+        let scope = &mut core.table[id];
+        mem::swap(&mut scope.body, &mut self.body);
+        scope.flags.set(Flags::STALE, interrupted);
+        if scope.is(Flags::RESTRUCTURED) {
+            let is_new = scope.element.is_none();
+            core.size_hints.set(scope.info, len);
+            core.table.shrink(id, len / 4 + if is_new { 0 } else { 8 });
+        }
+        core.cursor = self.outer_cursor;
+        mem::swap(&mut core.unclaimed, &mut self.outer_unclaimed);
+        mem::swap(&mut core.env, &mut self.outer_env);
+    }
+}
+
+/// The size of the last scope made by each composable, roughly: most make the same entries every
+/// time, and so get their buffer in one allocation.
+pub(super) struct SizeHints([u8; 256]);
+
+impl Default for SizeHints {
+    fn default() -> Self {
+        Self([0; 256])
+    }
+}
+
+impl SizeHints {
+    const LARGEST: usize = 64;
+
+    #[inline]
+    fn slot(info: &'static Info) -> usize {
+        usize::from((std::ptr::from_ref(info).addr() / align_of::<Info>()) as u8)
+    }
+
+    #[inline]
+    fn get(&self, info: &'static Info) -> usize {
+        usize::from(self.0[Self::slot(info)])
+    }
+
+    #[inline]
+    fn set(&mut self, info: &'static Info, len: usize) {
+        self.0[Self::slot(info)] = len.min(Self::LARGEST) as u8;
+    }
+}

@@ -1,0 +1,276 @@
+//! Child compositions: they inherit their parent's locals and boundary, and are composed after it.
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::panic::Location;
+use std::rc::{Rc, Weak};
+
+use super::composition::Composition;
+use super::context::Composer;
+use super::core::Core;
+use super::env::Env;
+use super::info::{Info, Site};
+use super::runtime::Runtime;
+use super::scope::{Body, Flags};
+use super::target::Target;
+use super::ticket::{Mount, Ticket};
+use crate::applier::Applier;
+use crate::slot_table::Anchor;
+use crate::snapshot::Trigger;
+
+static CONTEXT: Info = Info::built_in("context");
+
+/// The place in a composition that child compositions hang from.
+pub(super) struct Context {
+    anchor: Cell<Anchor>,
+    env: RefCell<Rc<Env>>,
+    env_changed: Trigger,
+    pub(super) target: Rc<Target>,
+    pub(super) runtime: Weak<Runtime>,
+    /// The children that leave in the same commit as the anchor. Some may be gone.
+    dependants: RefCell<Vec<Weak<Ticket>>>,
+}
+
+impl Context {
+    pub(super) fn anchor(&self) -> Anchor {
+        self.anchor.get()
+    }
+
+    /// The environment at the anchor. It is a tracked read.
+    pub(super) fn read_env(&self) -> Rc<Env> {
+        self.env_changed.track();
+        self.env.borrow().clone()
+    }
+
+    pub(super) fn take_dependants(&self) -> Vec<Rc<Ticket>> {
+        self.dependants
+            .take()
+            .iter()
+            .filter_map(Weak::upgrade)
+            .collect()
+    }
+
+    fn ticket(self: &Rc<Self>, site: Site, target: Rc<Target>, mount: Mount) -> Rc<Ticket> {
+        Ticket::new(
+            site,
+            self.runtime.clone(),
+            target,
+            mount,
+            Some(self.clone()),
+        )
+    }
+
+    /// The ticket of a child, on the same tree, that cannot outlive the anchor.
+    pub(super) fn dependant(self: &Rc<Self>, site: Site, mount: Mount) -> Rc<Ticket> {
+        let ticket = self.ticket(site, self.target.clone(), mount);
+        let mut dependants = self.dependants.borrow_mut();
+        if dependants.len() == dependants.capacity() {
+            dependants.retain(|ticket| ticket.strong_count() > 0);
+            let len = dependants.len();
+            dependants.reserve(len);
+        }
+        dependants.push(Rc::downgrade(&ticket));
+        ticket
+    }
+}
+
+/// A context is a scope, so that it hears when its environment changes, and outlives reuse.
+pub(super) struct ContextBody {
+    pub(super) context: Rc<Context>,
+}
+
+impl Body for ContextBody {
+    fn run(&mut self, core: &mut Core) {
+        if !Rc::ptr_eq(&self.context.env.replace(core.env.clone()), &core.env) {
+            self.context.env_changed.notify();
+        }
+    }
+
+    fn reset(&mut self) {
+        self.context
+            .take_dependants()
+            .iter()
+            .for_each(Ticket::dispose);
+    }
+}
+
+impl Core {
+    pub(super) fn context(&mut self, site: Site) -> Rc<Context> {
+        let target = self.units[self.pass.unit.index()].ticket.target.clone();
+        let (anchor, env, runtime) = (
+            self.table.anchor_of(self.scope()),
+            self.env.clone(),
+            self.runtime.clone(),
+        );
+        let new = || Context {
+            anchor: Cell::new(anchor),
+            env: RefCell::new(env),
+            env_changed: Trigger::new(),
+            target,
+            runtime,
+            dependants: RefCell::default(),
+        };
+        let id = self.declare(
+            (site, &CONTEXT),
+            (),
+            |_, ()| ContextBody {
+                context: Rc::new(new()),
+            },
+            |_, _, ()| false,
+        );
+        self.table[id].flags |= Flags::CONTEXT;
+        let context = self.table[id]
+            .body::<ContextBody>()
+            .expect("a context is not running")
+            .context
+            .clone();
+        context.anchor.set(self.table.anchor_of(id));
+        self.call(id);
+        context
+    }
+}
+
+/// Starts child compositions, which see the locals and the error boundary at the call of
+/// [`Composer::context`], and are composed after their parent in each frame.
+///
+/// A child lives until its own handle is dropped, even if this call has left.
+pub struct CompositionContext<A> {
+    context: Rc<Context>,
+    tree: PhantomData<fn(&mut A)>,
+}
+
+impl<A: Applier> CompositionContext<A> {
+    /// Starts a child on the same tree, under another root. If it is called while the parent
+    /// composes, both are committed together.
+    #[track_caller]
+    pub fn compose(
+        &self,
+        root: A::Node,
+        content: impl FnMut(&mut Composer<A>) + 'static,
+    ) -> Composition<A> {
+        let mount = Mount::Root(Box::new(root));
+        Composition::start(
+            self.context
+                .ticket(Location::caller(), self.context.target.clone(), mount),
+            content,
+        )
+    }
+
+    /// Starts a child on a tree of its own, of any type.
+    #[track_caller]
+    pub fn compose_owned<B: Applier>(
+        &self,
+        tree: B,
+        root: B::Node,
+        content: impl FnMut(&mut Composer<B>) + 'static,
+    ) -> OwnedComposition<B> {
+        let tree = Rc::new(RefCell::new(tree));
+        let ticket = self.context.ticket(
+            Location::caller(),
+            Target::new::<B>(Some(tree.clone())),
+            Mount::Root(Box::new(root)),
+        );
+        OwnedComposition {
+            composition: Composition::start(ticket, content),
+            tree,
+        }
+    }
+}
+
+impl<A> Clone for CompositionContext<A> {
+    fn clone(&self) -> Self {
+        Self {
+            context: self.context.clone(),
+            tree: PhantomData,
+        }
+    }
+}
+
+impl<A> PartialEq for CompositionContext<A> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.context, &other.context)
+    }
+}
+
+impl<A> Eq for CompositionContext<A> {}
+impl<A> std::panic::RefUnwindSafe for CompositionContext<A> {}
+
+impl<A> fmt::Debug for CompositionContext<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CompositionContext").finish_non_exhaustive()
+    }
+}
+
+/// A child [`Composition`] together with the tree that it owns. The parent's frames edit that tree.
+#[must_use = "a composition is disposed when its handle is dropped"]
+pub struct OwnedComposition<B> {
+    composition: Composition<B>,
+    tree: Rc<RefCell<B>>,
+}
+
+impl<B> OwnedComposition<B> {
+    /// Borrows the tree. Let go of it before the next frame.
+    ///
+    /// # Panics
+    /// While the tree is borrowed mutably, as it is during its commit.
+    pub fn tree(&self) -> Ref<'_, B> {
+        self.tree.borrow()
+    }
+
+    /// Borrows the tree mutably, to lay it out for instance.
+    ///
+    /// # Panics
+    /// While the tree is borrowed.
+    pub fn tree_mut(&self) -> RefMut<'_, B> {
+        self.tree.borrow_mut()
+    }
+}
+
+impl<B> Deref for OwnedComposition<B> {
+    type Target = Composition<B>;
+
+    fn deref(&self) -> &Composition<B> {
+        &self.composition
+    }
+}
+
+impl<B> fmt::Debug for OwnedComposition<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.composition.fmt(f)
+    }
+}
+
+impl<A: Applier> Composer<A> {
+    /// The context for child compositions at this place. It is the same one on every run.
+    #[track_caller]
+    pub fn context(&mut self) -> CompositionContext<A> {
+        CompositionContext {
+            context: self.core.context(Location::caller()),
+            tree: PhantomData,
+        }
+    }
+
+    /// Composes `content` under another root of the same tree, as a popup does. It is a child
+    /// composition that arrives, changes and leaves in the same commits as this call.
+    ///
+    /// `root` is looked at only when the call is new. Wrap it in [`key`](Self::key) to change roots.
+    #[track_caller]
+    pub fn child_composition<F: FnMut(&mut Self) + 'static>(&mut self, root: A::Node, content: F) {
+        let site = Location::caller();
+        let context = self.core.context(site);
+        let slot = self
+            .core
+            .slot::<(Composition<A>, PhantomData<fn(F)>)>(site, |_| true);
+        if slot.is_vacant() {
+            let ticket = context.dependant(site, Mount::Root(Box::new(root)));
+            slot.insert((Composition::start(ticket, content), PhantomData));
+            return;
+        }
+        let (child, _) = slot.into_mut();
+        if size_of::<F>() > 0 {
+            child.ticket.set_content(content);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Goes through what has left the table: its effects leave, and its scopes stop listening.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::Aftermath;
+use crate::composer::child::ContextBody;
+use crate::composer::core::Core;
+use crate::composer::layout::{Effect, Entry, Slot};
+use crate::composer::scope::{Flags, ScopeId, reader};
+use crate::composer::ticket::Ticket;
+use crate::composer::unit::UnitId;
+
+impl Core {
+    /// Adds to `batch` the child compositions that leave with their anchors.
+    #[inline]
+    pub(super) fn bury(&mut self, batch: &mut Vec<UnitId>, aftermath: &mut Aftermath) {
+        let mut next = 0;
+        while let Some(&id) = batch.get(next) {
+            next += 1;
+            let unit = &mut self.units[id.index()];
+            let first = aftermath.buried.len();
+            while let Some((marker, hook)) = unit.changes.retired.pop() {
+                aftermath.retire(marker, hook);
+            }
+            unit.changes
+                .removed
+                .iter()
+                .for_each(|entry| note_removed(entry, aftermath));
+            if unit.ticket.is_disposed() {
+                aftermath.buried.push(unit.root);
+            }
+            if aftermath.buried.len() > first {
+                self.bury_scopes(first, batch, aftermath);
+            }
+        }
+    }
+
+    /// Buries the scopes listed from `next` on, and lists those below them.
+    fn bury_scopes(&mut self, mut next: usize, batch: &mut Vec<UnitId>, aftermath: &mut Aftermath) {
+        while let Some(&id) = aftermath.buried.get(next) {
+            next += 1;
+            let scope = &mut self.table[id];
+            if scope.is(Flags::BURIED) {
+                aftermath.buried.remove(next - 1);
+                next -= 1;
+                continue;
+            }
+            scope.flags = (scope.flags - Flags::ROOT) | Flags::BURIED | Flags::DORMANT;
+            let flags = scope.flags;
+            self.subscriber.forget(reader(id));
+            if flags.contains(Flags::BRANCHING) {
+                self.table
+                    .entries(id)
+                    .for_each(|entry| note_removed(entry, aftermath));
+            }
+            if flags.contains(Flags::CONTEXT) {
+                for child in self.dependants_of(id) {
+                    self.doom(&child, batch, &mut aftermath.buried);
+                }
+            }
+        }
+    }
+
+    fn dependants_of(&self, anchor: ScopeId) -> Vec<Rc<Ticket>> {
+        self.table[anchor]
+            .body::<ContextBody>()
+            .map(|body| body.context.take_dependants())
+            .unwrap_or_default()
+    }
+
+    fn doom(&mut self, ticket: &Ticket, batch: &mut Vec<UnitId>, buried: &mut Vec<ScopeId>) {
+        let was_disposed = ticket.is_disposed();
+        ticket.mark_disposed();
+        let Some(id) = ticket.unit() else { return };
+        let unit = &mut self.units[id.index()];
+        if !mem::replace(&mut unit.committing, true) {
+            batch.push(id);
+        } else if !was_disposed {
+            // Its turn may have passed.
+            buried.push(unit.root);
+        }
+    }
+}
+
+#[inline]
+fn note_removed(entry: &Entry, aftermath: &mut Aftermath) {
+    match entry {
+        Entry::Link { segment, .. } => aftermath.buried.push(*segment),
+        Entry::Slot(Slot::Effect(Effect {
+            hook: Some(hook),
+            element,
+            ..
+        })) => aftermath.retire(*element, hook.clone()),
+        Entry::Slot(_) | Entry::Group { .. } => {}
+    }
+}

@@ -1,0 +1,125 @@
+//! The commit: turns the marks that passes have left into edits of the host's tree.
+//!
+//! In order: `select` picks the compositions that are whole; `bury` goes through what they removed;
+//! `apply` edits each tree between one `begin_changes` and one `end_changes`; and the `aftermath`
+//! runs effects and destructors, once the runtime is no longer borrowed.
+
+mod aftermath;
+mod apply;
+mod build;
+mod bury;
+mod select;
+
+use std::any::Any;
+use std::rc::Rc;
+
+use super::core::Core;
+use super::target::InHand;
+use super::unit::{Phase, UnitId};
+use crate::applier::Lent;
+pub(super) use aftermath::Aftermath;
+pub(super) use build::Builder;
+
+impl Core {
+    /// Commits `batch`, which it empties, and returns whether a tree changed. Without a tree in
+    /// hand no host hears of it.
+    #[inline]
+    pub(super) fn commit(
+        &mut self,
+        batch: &mut Vec<UnitId>,
+        mut in_hand: Option<InHand<'_>>,
+        aftermath: &mut Aftermath,
+    ) -> bool {
+        self.bury(batch, aftermath);
+        // While the outline is still that of the last commit.
+        self.outline.sort(&mut aftermath.leaving);
+        if batch.len() > 1 {
+            batch.sort_unstable_by_key(|id| self.units[id.index()].serial);
+        }
+        let mut changed = false;
+        let mut rest = &mut batch[..];
+        while !rest.is_empty() {
+            let count = self.gather_same_tree(rest);
+            let (together, others) = rest.split_at_mut(count);
+            changed |=
+                self.commit_to_tree(together, in_hand.as_mut().map(InHand::reborrow), aftermath);
+            rest = others;
+        }
+        self.outline.sort(&mut aftermath.entering);
+        self.outline.sort(&mut aftermath.side_effects);
+        for id in batch.drain(..) {
+            self.finish_commit(id);
+            self.unblock();
+        }
+        changed
+    }
+
+    /// Moves the compositions that share the first one's tree to the front, and counts them.
+    #[inline]
+    fn gather_same_tree(&self, units: &mut [UnitId]) -> usize {
+        let target_of = |id: &UnitId| &self.units[id.index()].ticket.target;
+        let first = target_of(&units[0]);
+        let is_elsewhere = |id: &UnitId| !Rc::ptr_eq(target_of(id), first);
+        if !units.iter().any(is_elsewhere) {
+            return units.len();
+        }
+        units.sort_by_key(is_elsewhere);
+        units.partition_point(|id| !is_elsewhere(id))
+    }
+
+    #[inline]
+    fn commit_to_tree(
+        &mut self,
+        units: &[UnitId],
+        in_hand: Option<InHand<'_>>,
+        aftermath: &mut Aftermath,
+    ) -> bool {
+        let target = self.units[units[0].index()].ticket.target.clone();
+        let mut borrowed;
+        let tree: Option<&mut dyn Any> = match in_hand {
+            Some(in_hand) if Rc::ptr_eq(in_hand.target, &target) => Some(in_hand.tree),
+            Some(_) => {
+                borrowed = target
+                    .owned
+                    .as_ref()
+                    .and_then(|tree| tree.try_borrow_mut().ok());
+                borrowed.as_deref_mut()
+            }
+            None => None,
+        };
+        let (absent, mut no_tree) = (tree.is_none(), ());
+        let mut nodes = target.nodes.borrow_mut();
+        self.apply(
+            units,
+            &mut Lent::new(tree.unwrap_or(&mut no_tree), &mut **nodes),
+            absent,
+            aftermath,
+        )
+    }
+
+    #[inline]
+    fn finish_commit(&mut self, id: UnitId) {
+        let unit = &mut self.units[id.index()];
+        unit.committing = false;
+        if self.table[unit.root].is(super::scope::Flags::BURIED) {
+            return self.remove_unit(id);
+        }
+        let poisoned = unit.ticket.is_poisoned();
+        if !unit.failed.is_empty() && !poisoned {
+            unit.failed.clear();
+            unit.ticket.set_error(None);
+        }
+        self.set_phase(id, if poisoned { Phase::Held } else { Phase::Idle });
+    }
+
+    #[cold]
+    fn remove_unit(&mut self, id: UnitId) {
+        self.set_phase(id, Phase::Idle);
+        self.units.remove(id.index()).ticket.forget_unit();
+        crate::capacity::trim(&mut self.units);
+        if let Some(paused) = &mut self.frame {
+            paused.units.retain(|&unit| unit != id);
+            paused.unfinished.retain(|&unit| unit != id);
+        }
+    }
+}

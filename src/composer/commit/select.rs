@@ -1,0 +1,127 @@
+//! Which compositions may commit.
+
+use std::rc::Rc;
+
+use crate::composer::core::Core;
+use crate::composer::error::{Error, ErrorKind};
+use crate::composer::pass::Round;
+use crate::composer::scope::Flags;
+use crate::composer::target::Target;
+use crate::composer::unit::{Phase, UnitId};
+
+impl Core {
+    /// Ends a round. Its compositions are held until they commit.
+    #[inline]
+    pub(in crate::composer) fn close_round(&mut self, round: &Round) {
+        for &id in &round.units {
+            self.set_phase(id, Phase::Held);
+            let unit = &mut self.units[id.index()];
+            if !unit.postponed.is_empty() {
+                self.postponed.append(&mut unit.postponed);
+            }
+            unit.ticket.requeue();
+        }
+    }
+
+    /// Narrows `batch` to the compositions that are whole, and adds their partners.
+    #[inline]
+    pub(in crate::composer) fn select(&mut self, batch: &mut Vec<UnitId>, in_hand: &Rc<Target>) {
+        let mut partners = Vec::new();
+        batch.retain(|&id| {
+            if self.units[id.index()].committing {
+                return true;
+            }
+            if !self.is_whole(id) || !self.can_reach_tree(id, in_hand) {
+                return false;
+            }
+            self.units[id.index()].committing = true;
+            self.units[id.index()].changes.partners.is_empty()
+                || self.enlist_partners(id, &mut partners)
+        });
+        if !partners.is_empty() {
+            batch.append(&mut partners);
+            batch.sort_unstable();
+            batch.dedup();
+        }
+    }
+
+    /// Adds the compositions whose handles are gone, and whose tree passes `filter`.
+    #[inline]
+    pub(in crate::composer) fn select_doomed(
+        &mut self,
+        batch: &mut Vec<UnitId>,
+        filter: impl Fn(&Rc<Target>) -> bool,
+    ) {
+        if self.doomed.is_empty() {
+            return;
+        }
+        for ticket in self.doomed.extract_if(.., |ticket| filter(&ticket.target)) {
+            if let Some(id) = ticket.unit()
+                && !std::mem::replace(&mut self.units[id.index()].committing, true)
+            {
+                batch.push(id);
+            }
+        }
+    }
+
+    #[inline]
+    fn is_whole(&self, id: UnitId) -> bool {
+        let unit = &self.units[id.index()];
+        let is_asleep = |&anchor| {
+            self.live_scope(anchor)
+                .is_some_and(|scope| self.table[scope].is(Flags::FAILED) && self.owner_of(scope).1)
+        };
+        unit.phase != Phase::Composing
+            && !unit.ticket.is_poisoned()
+            && !unit.ticket.is_disposed()
+            && !self.table[unit.root].has_work()
+            && !unit.failed.iter().any(is_asleep)
+    }
+
+    #[inline]
+    fn can_reach_tree(&mut self, id: UnitId, in_hand: &Rc<Target>) -> bool {
+        let unit = &mut self.units[id.index()];
+        let target = &unit.ticket.target;
+        if Rc::ptr_eq(target, in_hand)
+            || target
+                .owned
+                .as_ref()
+                .is_some_and(|tree| tree.try_borrow_mut().is_ok())
+        {
+            return true;
+        }
+        let message = "the tree of a child composition was borrowed during a frame, so its changes \
+                       wait for the next one. Let go of the tree before calling `frame`";
+        self.errors.push(Error::new(ErrorKind::Misuse, message));
+        self.schedule(id);
+        false
+    }
+
+    /// Enlists all that `id` has exchanged content with, directly or not, if all are whole.
+    #[cold]
+    fn enlist_partners(&mut self, id: UnitId, enlisted: &mut Vec<UnitId>) -> bool {
+        let mut circle = vec![id];
+        let mut next = 0;
+        while let Some(&member) = circle.get(next) {
+            next += 1;
+            let partners = self.units[member.index()].changes.partners.clone();
+            for partner in partners
+                .iter()
+                .filter(|ticket| !ticket.is_disposed())
+                .filter_map(|ticket| ticket.unit())
+            {
+                if !std::mem::replace(&mut self.units[partner.index()].committing, true) {
+                    circle.push(partner);
+                }
+            }
+        }
+        let whole = circle.iter().all(|&member| self.is_whole(member));
+        if whole {
+            enlisted.append(&mut circle);
+        }
+        circle
+            .iter()
+            .for_each(|member| self.units[member.index()].committing = false);
+        whole
+    }
+}

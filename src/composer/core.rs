@@ -1,0 +1,156 @@
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::{Rc, Weak};
+
+use slab::Slab;
+
+use super::call::SizeHints;
+use super::commit::Builder;
+use super::env::Env;
+use super::error::Error;
+use super::info::{Info, Site};
+use super::layout::Table;
+use super::matching::Unclaimed;
+use super::params::Params;
+use super::pass::{Pass, Round};
+use super::runtime::{Monitor, Runtime};
+use super::scope::{Flags, ScopeId};
+use super::ticket::{Requests, Ticket};
+use super::unit::{Changes, Unit, UnitId};
+use super::warning::Warnings;
+use crate::applier::Outline;
+use crate::slot_table::{Anchor, Cursor};
+use crate::snapshot::{Stale, Subscriber};
+
+/// Everything that the compositions of one recomposer share. It is not generic, so it is compiled
+/// once, and content can move between compositions without being copied.
+pub(crate) struct Core {
+    pub(super) table: Table,
+    pub(super) outline: Outline,
+    pub(super) subscriber: Subscriber,
+    pub(super) runtime: Weak<Runtime>,
+    pub(super) requests: Rc<Requests>,
+
+    // Where the running composable is.
+    pub(super) cursor: Cursor,
+    pub(super) unclaimed: Option<Box<Unclaimed>>,
+    pub(super) env: Rc<Env>,
+    /// The call site that the next node takes as its own.
+    pub(super) node_site: Option<Site>,
+    pub(super) pass: Pass,
+    pub(super) params: Params,
+
+    // Compositions, and which of them need a pass.
+    pub(super) units: Slab<Unit>,
+    pub(super) units_made: u64,
+    /// How many compositions are not idle. While none is, an invalidation need not find its root.
+    pub(super) unsettled: usize,
+    /// Oldest first, which puts parents before their children.
+    pub(super) ready: BinaryHeap<Reverse<(u64, UnitId)>>,
+    /// Ready, but waiting for another composition to commit.
+    pub(super) blocked: Vec<Rc<Ticket>>,
+    /// Ready, and composed by the host's layout instead of by frames.
+    pub(super) awaiting_layout: Vec<Rc<Ticket>>,
+    pub(super) doomed: Vec<Rc<Ticket>>,
+    /// Invalidations that came too late for their pass.
+    pub(super) postponed: Vec<(Anchor, Stale)>,
+    /// The frame's round, between the steps of a frame and between frames that pause.
+    pub(super) frame: Option<Box<Round>>,
+
+    pub(super) errors: Vec<Error>,
+    pub(super) warnings: Warnings,
+    pub(super) monitor: Option<Rc<dyn Monitor>>,
+
+    // Working space and caches.
+    pub(super) hasher: foldhash::fast::RandomState,
+    #[expect(clippy::vec_box, reason = "the boxes themselves are what is pooled")]
+    pub(super) spare_unclaimed: Vec<Box<Unclaimed>>,
+    pub(super) size_hints: SizeHints,
+    pub(super) builder: Builder,
+}
+
+impl Core {
+    pub(super) fn new(
+        runtime: Weak<Runtime>,
+        subscriber: Subscriber,
+        requests: Rc<Requests>,
+    ) -> Self {
+        Self {
+            table: Table::empty(),
+            outline: Outline::default(),
+            subscriber,
+            runtime,
+            requests,
+            cursor: Cursor {
+                segment: ScopeId::from_index(0),
+                index: 0,
+                end: 0,
+            },
+            unclaimed: None,
+            env: Rc::default(),
+            node_site: None,
+            pass: Pass::default(),
+            params: Params::default(),
+            units: Slab::new(),
+            units_made: 0,
+            unsettled: 0,
+            ready: BinaryHeap::new(),
+            blocked: Vec::new(),
+            awaiting_layout: Vec::new(),
+            doomed: Vec::new(),
+            postponed: Vec::new(),
+            frame: None,
+            errors: Vec::new(),
+            warnings: Warnings::default(),
+            monitor: None,
+            hasher: foldhash::fast::RandomState::default(),
+            spare_unclaimed: Vec::new(),
+            size_hints: SizeHints::default(),
+            builder: Builder::default(),
+        }
+    }
+
+    /// The scope that is running.
+    #[inline]
+    pub(super) fn scope(&self) -> ScopeId {
+        self.cursor.segment
+    }
+
+    /// What the composition being composed has to commit.
+    #[inline]
+    pub(super) fn changes(&mut self) -> &mut Changes {
+        &mut self.units[self.pass.unit.index()].changes
+    }
+
+    /// Notes that the running scope has left a mark for the commit.
+    #[inline]
+    pub(super) fn touch(&mut self) {
+        self.mark_changed(self.scope(), Flags::TOUCHED);
+    }
+
+    /// Notes that the running scope's entries were inserted, removed or moved.
+    #[inline]
+    pub(super) fn restructure(&mut self) {
+        self.mark_changed(self.scope(), Flags::CHANGED);
+    }
+
+    /// A new scope is born with these flags and is not listed: the commit reaches it through
+    /// its parent.
+    #[inline]
+    pub(super) fn mark_changed(&mut self, id: ScopeId, how: Flags) {
+        let scope = &mut self.table[id];
+        let listed = scope.is(Flags::TOUCHED);
+        scope.flags |= how;
+        if !listed {
+            let anchor = self.table.anchor_of(id);
+            self.changes().touched.push(anchor);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_run(&self, info: &'static Info) {
+        if let Some(monitor) = &self.monitor {
+            monitor.ran(info);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! What a composable inherits from those around it: locals, and the nearest error boundary.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::mem;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::boundary::Boundary;
+use super::context::Composer;
+
+pub(super) type LocalId = usize;
+
+/// What one provider has bound a local to.
+pub(super) trait Binding: Any {
+    /// Whether readers of `other`, which binds the same local, need not run again to read this.
+    fn is_equivalent(&self, other: &dyn Binding) -> bool;
+}
+
+/// An environment never changes: a provider makes another. So a scope has to run again exactly
+/// when it is called in another one, and a read does not depend on depth.
+#[derive(Clone, Default)]
+pub(super) struct Env {
+    /// Sorted.
+    bindings: Vec<(LocalId, Rc<dyn Binding>)>,
+    pub(super) boundary: Option<Rc<Boundary>>,
+    /// The default values calculated so far, shared by the whole runtime.
+    pub(super) defaults: Rc<RefCell<HashMap<LocalId, Rc<dyn Any>>>>,
+}
+
+impl Env {
+    #[inline]
+    pub(super) fn binding(&self, local: LocalId) -> Option<&Rc<dyn Binding>> {
+        let found = self
+            .bindings
+            .binary_search_by_key(&local, |&(id, _)| id)
+            .ok()?;
+        Some(&self.bindings[found].1)
+    }
+
+    pub(super) fn with(&self, local: LocalId, binding: Rc<dyn Binding>) -> Self {
+        let mut env = self.clone();
+        env.bind(local, binding);
+        env
+    }
+
+    pub(super) fn with_bindings_of(&self, other: &Self) -> Self {
+        let mut env = self.clone();
+        other
+            .bindings
+            .iter()
+            .for_each(|(local, binding)| env.bind(*local, binding.clone()));
+        env
+    }
+
+    pub(super) fn with_boundary(&self, boundary: Rc<Boundary>) -> Self {
+        Self {
+            boundary: Some(boundary),
+            ..self.clone()
+        }
+    }
+
+    /// Whether content composed in one need not run again in the other.
+    pub(super) fn is_equivalent(&self, other: &Self) -> bool {
+        let same_binding =
+            |((a, ours), (b, theirs)): (&(_, Rc<dyn Binding>), &(_, Rc<dyn Binding>))| {
+                a == b && (Rc::ptr_eq(ours, theirs) || ours.is_equivalent(&**theirs))
+            };
+        self.boundary.as_ref().map(Rc::as_ptr) == other.boundary.as_ref().map(Rc::as_ptr)
+            && self.bindings.len() == other.bindings.len()
+            && self.bindings.iter().zip(&other.bindings).all(same_binding)
+    }
+
+    fn bind(&mut self, local: LocalId, binding: Rc<dyn Binding>) {
+        match self.bindings.binary_search_by_key(&local, |&(id, _)| id) {
+            Ok(found) => self.bindings[found].1 = binding,
+            Err(place) => self.bindings.insert(place, (local, binding)),
+        }
+    }
+}
+
+struct Within<'a, A> {
+    cx: &'a mut Composer<A>,
+    outer: Rc<Env>,
+}
+
+impl<A> Drop for Within<'_, A> {
+    fn drop(&mut self) {
+        self.cx.core.note_exit();
+        mem::swap(&mut self.cx.core.env, &mut self.outer);
+    }
+}
+
+impl<A> Composer<A> {
+    /// Runs `content` in another environment.
+    #[inline]
+    pub(super) fn within<R>(&mut self, env: Rc<Env>, content: impl FnOnce(&mut Self) -> R) -> R {
+        let within = Within {
+            outer: mem::replace(&mut self.core.env, env),
+            cx: self,
+        };
+        content(within.cx)
+    }
+}

@@ -1,0 +1,88 @@
+//! Puts a list's planned rows in place. No user code runs here.
+
+use std::ops::Range;
+
+use super::tree::Rows;
+use crate::composer::scope::{Flags, ScopeId};
+use crate::slot_table::Anchor;
+
+/// The rows that came, went or moved in a list since its last commit.
+pub(in crate::composer) struct ListEdit {
+    pub(in crate::composer) list: Anchor,
+    pub(in crate::composer) plan: Plan,
+}
+
+#[derive(Default)]
+pub(in crate::composer) struct Plan {
+    pub(in crate::composer) splices: Vec<RowSplice>,
+    pub(in crate::composer) old: Vec<ScopeId>,
+    pub(in crate::composer) new: Vec<ScopeId>,
+}
+
+/// The rows at `old` in the plan, which follow `after`, give way to those at `new`.
+pub(in crate::composer) struct RowSplice {
+    pub(in crate::composer) after: Option<ScopeId>,
+    pub(in crate::composer) old: Range<usize>,
+    pub(in crate::composer) new: Range<usize>,
+}
+
+impl Rows<'_> {
+    /// Carries out a plan, which covers all rows if `whole`, and leaves the stale rows to the walk.
+    pub(super) fn carry_out(&mut self, plan: Plan, whole: bool) {
+        let mut due = Vec::new();
+        self.unlink_due(self.list, &mut due);
+        let rearranges = plan
+            .splices
+            .iter()
+            .any(|at| plan.old[at.old.clone()] != plan.new[at.new.clone()]);
+        if rearranges {
+            if whole {
+                self.rebuild(&plan.new)
+            } else {
+                self.splice(&plan)
+            }
+            self.discard_unplaced(&plan.old);
+        }
+        for &row in due.iter().chain(&plan.new) {
+            let scope = &self.core.table[row];
+            if (scope.is(Flags::STALE) || scope.has_work())
+                && self.core.table.parent_of(row).is_some()
+            {
+                self.core.defer(row);
+            }
+        }
+        if !rearranges {
+            return;
+        }
+        // A second edit before the commit would have to be merged with the first.
+        if whole || self.core.table[self.list].is(Flags::TOUCHED) {
+            self.core.restructure();
+        } else {
+            self.core.touch();
+            let list = self.core.table.anchor_of(self.list);
+            self.core.changes().lists.push(ListEdit { list, plan });
+        }
+    }
+
+    /// Removes those of `rows` that have no place in the tree.
+    pub(super) fn discard_unplaced(&mut self, rows: &[ScopeId]) {
+        for &row in rows {
+            if self.core.table.parent_of(row).is_none() {
+                self.core.table[row].unit = self.core.pass.unit;
+                let link = self.link_to(row);
+                self.core.changes().removed.push(link);
+            }
+        }
+    }
+
+    fn splice(&mut self, plan: &Plan) {
+        plan.old.iter().for_each(|&row| self.remove(row));
+        for splice in &plan.splices {
+            let mut after = splice.after;
+            for &row in &plan.new[splice.new.clone()] {
+                self.insert(after, row);
+                after = Some(row);
+            }
+        }
+    }
+}

@@ -1,0 +1,353 @@
+//! Nodes of the host's tree, and their properties.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::Location;
+
+use smallbox::space::S1;
+use smallbox::{SmallBox, smallbox};
+
+use super::context::Composer;
+use super::core::Core;
+use super::group::{Group, Opened};
+use super::info::{Info, Site};
+use super::input::{Input, Kept, Lent};
+use super::layout::{self, Entry, NO_FINGERPRINT, Node, NodeStatus, PropertyStatus, Reuse, Slot};
+use super::layout::{fingerprint, same_site, type_in};
+use super::scope::Body;
+use crate::applier::{self, Applier, Handle};
+
+static BINDING: Info = Info::built_in("bind");
+
+/// Makes a node at commit.
+pub(super) trait Factory: Any {
+    fn make(&mut self, tree: &mut applier::Lent<'_>) -> Handle;
+}
+
+/// A property's kept value, and what to do with it at commit.
+pub(super) trait Setter: Any {
+    fn apply(&mut self, tree: &mut applier::Lent<'_>, node: Handle);
+    fn undo(&mut self, tree: &mut applier::Lent<'_>, node: Handle);
+}
+
+struct Make<A, F>(Option<F>, PhantomData<fn(&mut A)>);
+
+impl<A: Applier, F: FnOnce(&mut A) -> A::Node + 'static> Factory for Make<A, F> {
+    fn make(&mut self, tree: &mut applier::Lent<'_>) -> Handle {
+        self.0
+            .take()
+            .map_or(Handle::MISSING, |make| tree.make(make))
+    }
+}
+
+struct Property<A, K, F, U> {
+    value: K,
+    set: Option<F>,
+    undo: U,
+    tree: PhantomData<fn(&mut A)>,
+}
+
+/// `()` for a property that is not undone, and else the closure.
+trait Undo<A>: 'static {
+    fn run(&mut self, _tree: &mut applier::Lent<'_>, _node: Handle) {}
+}
+
+impl<A> Undo<A> for () {}
+
+impl<A: Applier, F: FnOnce(&mut A, &A::Node) + 'static> Undo<A> for Option<F> {
+    fn run(&mut self, tree: &mut applier::Lent<'_>, node: Handle) {
+        self.take()
+            .into_iter()
+            .for_each(|undo| tree.update(node, undo));
+    }
+}
+
+impl<A, K, F, U> Setter for Property<A, K, F, U>
+where
+    A: Applier,
+    K: Kept,
+    F: for<'a> FnOnce(&mut A, &A::Node, K::Lent<'a>) + 'static,
+    U: Undo<A>,
+{
+    fn apply(&mut self, tree: &mut applier::Lent<'_>, node: Handle) {
+        if let Some(set) = self.set.take() {
+            tree.update(node, |tree, node| set(tree, node, self.value.lend()));
+        }
+    }
+
+    fn undo(&mut self, tree: &mut applier::Lent<'_>, node: Handle) {
+        self.undo.run(tree, node);
+    }
+}
+
+impl<A: Applier> Composer<A> {
+    /// Emits a node. `make` runs once, at the commit that first has this call.
+    ///
+    /// What may change belongs in [`set`](NodeBuilder::set), not in `make`.
+    ///
+    /// ```
+    /// # use reprise::prelude::*;
+    /// #[composable(inline)]
+    /// fn label(cx: &mut Composer<Tree<String>>, text: &str) {
+    ///     cx.node(|tree| tree.add(String::new()))
+    ///         .set(text, |tree, node, text| text.clone_into(&mut tree[*node]));
+    /// }
+    /// ```
+    #[track_caller]
+    #[inline]
+    pub fn node<F: FnOnce(&mut A) -> A::Node + 'static>(&mut self, make: F) -> NodeBuilder<'_, A> {
+        let site = self.core.node_site.take().unwrap_or(Location::caller());
+        let (opened, unused) = match self.core.open_node(site, TypeId::of::<Make<A, F>>()) {
+            Some(opened) => (opened, Some(make)),
+            None => {
+                let reuse = if size_of::<F>() == 0 {
+                    Reuse::Allowed
+                } else {
+                    Reuse::Forbidden
+                };
+                (
+                    self.core.open_new_node(
+                        site,
+                        reuse,
+                        smallbox!(Make::<A, F>(Some(make), PhantomData)),
+                    ),
+                    None,
+                )
+            }
+        };
+        let builder = NodeBuilder {
+            group: Group::new(self, opened),
+        };
+        drop(unused);
+        builder
+    }
+}
+
+/// The node that [`Composer::node`] is emitting. It is complete when this is dropped.
+pub struct NodeBuilder<'a, A> {
+    pub(super) group: Group<'a, A>,
+}
+
+impl<A: Applier> NodeBuilder<'_, A> {
+    /// Sets a property. `set` runs at commit: when the node is new or reused, and whenever `value`
+    /// differs from last time. See [`Input`] for what `value` can be, and how `set` gets it.
+    #[inline]
+    pub fn set<I: Input>(
+        mut self,
+        value: I,
+        set: impl for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
+    ) -> Self {
+        self.group.core.set_property::<A, _, _, _>(&value, set, ());
+        self
+    }
+
+    /// Like [`set`](Self::set), for a property that may go away while its node stays. `undo` runs
+    /// then, before any new property is set.
+    #[inline]
+    pub fn set_with_undo<I: Input>(
+        mut self,
+        value: I,
+        set: impl for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
+        undo: impl FnOnce(&mut A, &A::Node) + 'static,
+    ) -> Self {
+        self.group
+            .core
+            .set_property::<A, _, _, _>(&value, set, Some(undo));
+        self
+    }
+
+    /// Keeps a property equal to what `value` returns. When a state that it reads changes, this one
+    /// property is updated and no composable runs.
+    ///
+    /// ```
+    /// # use reprise::prelude::*;
+    /// fn gauge(cx: &mut Composer<Tree<u32>>, level: State<u32>) {
+    ///     cx.node(|tree| tree.add(0))
+    ///         .bind(move || level.get(), |tree, node, level| tree[*node] = level);
+    /// }
+    /// ```
+    #[track_caller]
+    #[inline]
+    pub fn bind<I, V, F>(mut self, value: V, set: F) -> Self
+    where
+        I: Input,
+        V: Fn() -> I + 'static,
+        F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + Clone + 'static,
+    {
+        let core = &mut self.group.core;
+        let binding = Binding::<A, V, F> {
+            value,
+            set,
+            tree: PhantomData,
+        };
+        let scope = core.declare(
+            (Location::caller(), &BINDING),
+            binding,
+            |_, binding| binding,
+            |_, kept, binding| {
+                *kept = binding;
+                size_of::<V>() > 0
+            },
+        );
+        core.call(scope);
+        self
+    }
+
+    /// Says whether the node may be kept when the content around it is
+    /// [reused](Composer::reusable). By default it may if its `make` closure captures nothing,
+    /// since whatever that captured would outlive the content that it came from.
+    pub fn reusable(mut self, reusable: bool) -> Self {
+        let header = self.group.header();
+        let core = &mut self.group.core;
+        if let Some(Entry::Group {
+            data: layout::Group::Node(node),
+            ..
+        }) = header.and_then(|header| core.table.entry_mut(core.cursor.segment, header))
+        {
+            node.reuse = if reusable {
+                Reuse::Allowed
+            } else {
+                Reuse::Forbidden
+            };
+        }
+        self
+    }
+
+    /// Runs `content`, whose nodes become this node's children.
+    #[inline]
+    pub fn children<R>(mut self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
+        content(&mut self.group)
+    }
+}
+
+impl<A> fmt::Debug for NodeBuilder<'_, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NodeBuilder").finish_non_exhaustive()
+    }
+}
+
+/// A scope whose only entry is a property of the node around it.
+struct Binding<A, V, F> {
+    value: V,
+    set: F,
+    tree: PhantomData<fn(&mut A)>,
+}
+
+impl<A, I, V, F> Body for Binding<A, V, F>
+where
+    A: Applier,
+    I: Input,
+    V: Fn() -> I + 'static,
+    F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + Clone + 'static,
+{
+    fn run(&mut self, core: &mut Core) {
+        core.set_property::<A, _, _, _>(&(self.value)(), self.set.clone(), ());
+    }
+}
+
+impl Core {
+    #[inline]
+    fn open_node(&mut self, site: Site, factory: TypeId) -> Option<Opened> {
+        let (len, is_reset) = self.seek(
+            |_| fingerprint(site, 0),
+            |_, entry| match entry {
+                Entry::Group {
+                    len,
+                    data: layout::Group::Node(node),
+                } if same_site(node.site, site)
+                    && node.reuse != Reuse::Retired
+                    && type_in(&*node.factory) == factory =>
+                {
+                    Some((
+                        *len as usize,
+                        node.inactive || node.status == NodeStatus::ToDeactivate,
+                    ))
+                }
+                _ => None,
+            },
+        )?;
+        if is_reset {
+            self.reuse_node();
+        }
+        Some(self.open(len))
+    }
+
+    fn reuse_node(&mut self) {
+        if let Some(Entry::Group {
+            data: layout::Group::Node(node),
+            ..
+        }) = self.cursor.peek_mut(&mut self.table)
+        {
+            node.status = NodeStatus::ToReuse;
+        }
+        self.touch();
+    }
+
+    #[inline]
+    fn open_new_node(
+        &mut self,
+        site: Site,
+        reuse: Reuse,
+        factory: SmallBox<dyn Factory, S1>,
+    ) -> Opened {
+        let node = Node {
+            site,
+            factory,
+            element: None,
+            status: NodeStatus::Settled,
+            inactive: false,
+            reuse,
+        };
+        self.open_new(layout::Group::Node(node))
+    }
+
+    #[inline]
+    fn set_property<A, I, F, U>(&mut self, value: &I, set: F, undo: U)
+    where
+        A: Applier,
+        I: Input,
+        F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
+        U: Undo<A>,
+    {
+        if !self.seek_property(TypeId::of::<Property<A, I::Kept, F, U>>()) {
+            let property = Property::<A, _, _, _> {
+                value: value.keep(),
+                set: Some(set),
+                undo,
+                tree: PhantomData,
+            };
+            let (node, status) = (Handle::MISSING, PropertyStatus::Pending);
+            self.insert(Entry::Slot(Slot::Property {
+                setter: smallbox!(property),
+                node,
+                status,
+            }));
+        } else if let Some(Entry::Slot(Slot::Property { setter, status, .. })) =
+            self.cursor.peek_mut(&mut self.table)
+            && let Some(property) =
+                (&mut **setter as &mut dyn Any).downcast_mut::<Property<A, I::Kept, F, U>>()
+            && (*status == PropertyStatus::Unknown || !value.matches(&property.value))
+        {
+            // Copying the value, or dropping the old closures, may panic halfway.
+            *status = PropertyStatus::Unknown;
+            value.update(&mut property.value);
+            (property.set, property.undo) = (Some(set), undo);
+            *status = PropertyStatus::Pending;
+            self.touch();
+        }
+        self.cursor.index += 1;
+    }
+
+    /// A property is known by the types of its value and its closure.
+    #[inline]
+    fn seek_property(&mut self, wanted: TypeId) -> bool {
+        let matcher = |_: &_, entry: &Entry| match entry {
+            Entry::Slot(Slot::Property { setter, .. }) => {
+                (type_in(&**setter) == wanted).then_some(())
+            }
+            _ => None,
+        };
+        self.seek(|_| NO_FINGERPRINT, matcher).is_some()
+    }
+}

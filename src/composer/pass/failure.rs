@@ -1,0 +1,221 @@
+//! What a pass does about a panic or a `cx.fail`.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use super::InlineCall;
+use crate::composer::boundary::Boundary;
+use crate::composer::core::Core;
+use crate::composer::error::{Error, StackFrame};
+use crate::composer::info::{Info, Site};
+use crate::composer::layout::{Entry, Group};
+use crate::composer::scope::{Flags, ScopeId};
+
+/// An error on its way to a boundary, or else to the host. Meanwhile all calls are deferred.
+pub(in crate::composer) struct Failure {
+    pub(in crate::composer) error: Error,
+    pub(in crate::composer) boundary: Option<Rc<Boundary>>,
+    culprit: ScopeId,
+    /// The scopes that a panic cut short.
+    interrupted: Vec<ScopeId>,
+}
+
+/// Where a panic began, noted by the first group that it closes.
+pub(super) struct Unwinding {
+    stack: Vec<StackFrame>,
+    boundary: Option<Rc<Boundary>>,
+    culprit: ScopeId,
+    interrupted: Vec<ScopeId>,
+}
+
+impl Core {
+    #[inline]
+    pub(in crate::composer) fn begin_inline_call(&mut self, site: Site, info: &'static Info) {
+        self.note_run(info);
+        let depth = self.pass.path.levels.len();
+        self.pass
+            .inline_calls
+            .push(InlineCall { site, info, depth });
+    }
+
+    #[inline]
+    pub(in crate::composer) fn end_inline_call(&mut self) {
+        self.pass.inline_calls.pop();
+    }
+
+    /// Called by every guard as it closes. Returns whether a panic is the reason.
+    #[inline]
+    pub(in crate::composer) fn note_exit(&mut self) -> bool {
+        (std::thread::panicking() || self.pass.unwinding.is_some()) && self.note_unusual_exit()
+    }
+
+    #[cold]
+    fn note_unusual_exit(&mut self) -> bool {
+        let unwinding = std::thread::panicking() && !self.pass.began_while_panicking;
+        if !unwinding {
+            // User code has caught the panic.
+            self.pass.unwinding = None;
+        } else if self.pass.unwinding.is_none() {
+            self.pass.unwinding = Some(self.capture_position());
+        }
+        unwinding
+    }
+
+    #[cold]
+    pub(in crate::composer) fn note_interrupted(&mut self, scope: ScopeId) {
+        if let Some(unwinding) = &mut self.pass.unwinding {
+            unwinding.interrupted.push(scope);
+        }
+    }
+
+    /// Turns a caught panic into the pass's failure.
+    #[cold]
+    pub(in crate::composer) fn catch(&mut self, payload: Box<dyn Any + Send>) {
+        let position = self
+            .pass
+            .unwinding
+            .take()
+            .unwrap_or_else(|| self.capture_position());
+        self.fail_at(*position, Error::from_panic(payload));
+    }
+
+    /// Fails the running scope without unwinding.
+    #[cold]
+    pub(in crate::composer) fn fail(&mut self, error: Error) {
+        self.fail_at(*self.capture_position(), error);
+    }
+
+    fn fail_at(&mut self, position: Unwinding, error: Error) {
+        let Unwinding {
+            stack,
+            boundary,
+            culprit,
+            interrupted,
+        } = position;
+        self.add_failure(Box::new(Failure {
+            error: error.with_stack(stack),
+            boundary,
+            culprit,
+            interrupted,
+        }));
+    }
+
+    pub(in crate::composer) fn add_failure(&mut self, failure: Box<Failure>) {
+        self.pass.deferring = true;
+        match &mut self.pass.failure {
+            None => self.pass.failure = Some(failure),
+            // It runs again after the first is dealt with, and fails again if it still has reason to.
+            Some(first) => first
+                .interrupted
+                .extend(failure.interrupted.into_iter().chain([failure.culprit])),
+        }
+    }
+
+    /// Hands the failure to its boundary if the walk that starts at `base` has entered that.
+    #[cold]
+    pub(super) fn recover(&mut self, base: usize) -> bool {
+        let owner = self
+            .pass
+            .failure
+            .as_ref()
+            .and_then(|failure| failure.boundary.as_ref());
+        let owner = owner.and_then(|boundary| self.table.resolve(boundary.owner()));
+        if owner
+            .and_then(|owner| self.depth_of(owner))
+            .is_none_or(|depth| depth < base)
+        {
+            return false;
+        }
+        if let Some(Failure {
+            error,
+            boundary: Some(boundary),
+            ..
+        }) = self.pass.failure.take().map(|boxed| *boxed)
+        {
+            boundary.show(error);
+        }
+        owner
+            .into_iter()
+            .for_each(|owner| self.rerun_entered(owner));
+        true
+    }
+
+    /// Puts the culprit to sleep. The composition commits nothing until it has run again or left.
+    #[cold]
+    pub(super) fn hold_back(&mut self, failure: Failure) {
+        let Failure {
+            error,
+            boundary,
+            culprit,
+            interrupted,
+        } = failure;
+        for scope in interrupted.into_iter().filter(|&scope| scope != culprit) {
+            self.force(scope);
+        }
+        let flags = &mut self.table[culprit].flags;
+        *flags = (*flags - Flags::STALE - Flags::WORK) | Flags::FAILED;
+        let unit = &mut self.units[self.pass.unit.index()];
+        unit.failed.push(self.table.anchor_of(culprit));
+        unit.ticket.set_error(Some(error.clone()));
+        // A boundary here is one of a parent composition.
+        self.errors
+            .extend(Boundary::offer(boundary.as_deref(), error));
+    }
+
+    fn capture_position(&self) -> Box<Unwinding> {
+        Box::new(Unwinding {
+            stack: self.stack_frames().take(Error::MAX_STACK).collect(),
+            boundary: self.env.boundary.clone(),
+            culprit: self
+                .pass
+                .path
+                .levels
+                .last()
+                .map_or(self.scope(), |level| level.scope),
+            interrupted: Vec::new(),
+        })
+    }
+
+    /// The composables being run or walked through, innermost first.
+    pub(super) fn stack_frames(&self) -> impl Iterator<Item = StackFrame> {
+        let mut inline = self.pass.inline_calls.iter().rev().peekable();
+        let mut levels = self.pass.path.levels.iter().enumerate().rev().peekable();
+        std::iter::from_fn(move || {
+            let &(depth, level) = levels.peek()?;
+            Some(match inline.next_if(|call| call.depth > depth) {
+                Some(call) => Some(StackFrame::new(call.info, Some(call.site))),
+                None => levels.next().and_then(|_| self.frame_of(level.scope)),
+            })
+        })
+        .flatten()
+    }
+
+    /// The restartable composables around a scope that is not running, innermost first.
+    pub(in crate::composer) fn stack_of(&self, scope: ScopeId) -> Vec<StackFrame> {
+        self.ancestry(scope)
+            .filter_map(|scope| self.frame_of(scope))
+            .take(Error::MAX_STACK)
+            .collect()
+    }
+
+    fn frame_of(&self, id: ScopeId) -> Option<StackFrame> {
+        let site = match self
+            .table
+            .place_of(id)
+            .and_then(|(parent, index)| self.table.entry(parent, index))
+        {
+            Some(Entry::Link {
+                data: Group::Scope { site },
+                ..
+            }) => Some(*site),
+            _ => None,
+        };
+        let scope = &self.table[id];
+        let site = site.or_else(|| {
+            scope
+                .is(Flags::ROOT)
+                .then(|| self.units[scope.unit.index()].ticket.site)
+        });
+        (!scope.is(Flags::CHUNK)).then(|| StackFrame::new(scope.info, site))
+    }
+}

@@ -1,0 +1,157 @@
+//! Marks scopes as due, for this pass or for the next.
+
+use std::mem;
+
+use crate::composer::core::Core;
+use crate::composer::scope::{Flags, ScopeId, scope_of};
+use crate::composer::unit::{Phase, UnitId};
+use crate::snapshot::{Pin, Stale};
+
+enum Timing {
+    /// Its composition, if it names one, may have to be woken.
+    Now(Option<UnitId>),
+    /// That composition's pass has gone past it.
+    Later(UnitId),
+}
+
+impl Core {
+    /// Marks what has changed up to `pin`, and what earlier passes left for later.
+    #[inline]
+    pub(in crate::composer) fn take_invalidations(&mut self, pin: Option<&Pin>) {
+        if !self.postponed.is_empty() {
+            let mut postponed = mem::take(&mut self.postponed);
+            for (anchor, stale) in postponed.drain(..) {
+                if let Some(id) = self.table.resolve(anchor) {
+                    self.invalidate(id, stale);
+                }
+            }
+            self.postponed = postponed;
+        }
+        self.take_own_writes();
+        if let Some(pin) = pin {
+            self.subscriber.clone().take_invalid(pin, |reader, stale| {
+                self.invalidate(scope_of(reader), stale)
+            });
+        }
+    }
+
+    /// Marks the readers of what this thread wrote under the pass's snapshot.
+    #[inline]
+    pub(in crate::composer) fn take_own_writes(&mut self) {
+        if self.subscriber.has_own_writes() {
+            self.invalidate_own_readers();
+        }
+    }
+
+    #[inline(never)]
+    fn invalidate_own_readers(&mut self) {
+        let writer = self.pass.path.levels.last().map(|level| level.scope);
+        self.subscriber.clone().take_own_writes(|reader, stale| {
+            let id = scope_of(reader);
+            if let Stale::Changed(cause) = stale
+                && writer == Some(id)
+            {
+                self.warnings.wrote_what_it_read(self.table[id].info, cause);
+            }
+            self.invalidate(id, stale);
+        });
+    }
+
+    #[inline]
+    fn invalidate(&mut self, id: ScopeId, stale: Stale) {
+        if self.table[id].is(Flags::DORMANT) {
+            return;
+        }
+        if self.unsettled > 0 {
+            match self.timing(id) {
+                Timing::Now(unit) => unit.into_iter().for_each(|unit| self.schedule(unit)),
+                Timing::Later(unit) => {
+                    return self.units[unit.index()]
+                        .postponed
+                        .push((self.table.anchor_of(id), stale));
+                }
+            }
+        }
+        self.table[id].flags |= match stale {
+            Stale::Changed(_) => Flags::MUST_RUN,
+            Stale::Maybe => Flags::DOUBTFUL,
+        };
+        self.link(id);
+    }
+
+    /// Makes a scope run in the next pass of its composition, which has none under way.
+    pub(in crate::composer) fn force(&mut self, id: ScopeId) {
+        self.table[id].flags |= Flags::MUST_RUN;
+        self.link(id);
+        if let (unit, true) = self.owner_of(id) {
+            self.schedule(unit);
+        }
+    }
+
+    /// Leads the walk to a scope that has work.
+    #[inline]
+    pub(in crate::composer) fn link(&mut self, mut id: ScopeId) {
+        while !self.table[id].is(Flags::LINKED) {
+            let Some(parent) = self.table.parent_of(id) else {
+                if self.table[id].is(Flags::ROOT) {
+                    self.schedule(self.table[id].unit);
+                }
+                return;
+            };
+            let above = &mut self.table[parent];
+            let (next, reached) = (above.first_due.replace(id), above.is(Flags::ACTIVE));
+            let scope = &mut self.table[id];
+            scope.next_due = next;
+            scope.flags |= Flags::LINKED;
+            if reached {
+                return;
+            }
+            id = parent;
+        }
+    }
+
+    /// The composition that a scope belongs to, and whether it is still attached to its root.
+    pub(in crate::composer) fn owner_of(&self, id: ScopeId) -> (UnitId, bool) {
+        let top = &self.table[self.ancestry(id).last().unwrap_or(id)];
+        (top.unit, top.is(Flags::ROOT))
+    }
+
+    /// A scope and those around it, innermost first.
+    pub(in crate::composer) fn ancestry(&self, id: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(id), |&id| self.table.parent_of(id))
+    }
+
+    fn timing(&self, id: ScopeId) -> Timing {
+        let mut below = None;
+        for above in self.ancestry(id) {
+            let scope = &self.table[above];
+            if scope.is(Flags::ACTIVE)
+                && let Some(depth) = self.depth_of(above)
+            {
+                let is_ahead = below.is_some_and(|child| self.is_ahead_of_walk(child, depth));
+                return if is_ahead {
+                    Timing::Now(None)
+                } else {
+                    Timing::Later(self.pass.unit)
+                };
+            }
+            if scope.is(Flags::ROOT) {
+                return match self.units[scope.unit.index()].phase {
+                    Phase::Composing => Timing::Later(scope.unit),
+                    Phase::Idle | Phase::Held => Timing::Now(Some(scope.unit)),
+                };
+            }
+            below = Some(above);
+        }
+        Timing::Now(None)
+    }
+
+    /// Whether the walk has yet to reach a child of the scope at `depth` on the path.
+    fn is_ahead_of_walk(&self, child: ScopeId, depth: usize) -> bool {
+        let index = |id| self.table.place_of(id).map(|(_, index)| index);
+        let visiting = self.pass.path.levels.get(depth + 1);
+        // A deferred child lies behind the cursor, but has not had its turn.
+        self.table[child].is(Flags::LINKED) && self.table[child].has_work()
+            || index(child) >= visiting.map_or(Some(self.cursor.index), |level| index(level.scope))
+    }
+}

@@ -1,0 +1,120 @@
+//! A round: the passes that share one snapshot and end in one commit.
+
+use std::cmp::Reverse;
+use std::mem;
+
+use super::limits::stack_address;
+use super::{Composing, ShouldPause};
+use crate::composer::core::Core;
+use crate::composer::unit::{Phase, UnitId};
+use crate::snapshot::Pin;
+
+#[derive(Default)]
+pub(in crate::composer) struct Round {
+    /// `None` in a round that runs under a snapshot which the host has entered.
+    pub(in crate::composer) pin: Option<Pin>,
+    /// The compositions that have joined.
+    pub(in crate::composer) units: Vec<UnitId>,
+    /// Those among them that have work, the next one last.
+    pub(in crate::composer) unfinished: Vec<UnitId>,
+    /// Whether this is a frame's round, which every ready composition joins.
+    pub(in crate::composer) is_frame: bool,
+}
+
+impl Core {
+    /// Composes until nothing is due, and returns true, or until told to pause.
+    #[inline]
+    pub(in crate::composer) fn advance(
+        &mut self,
+        round: &mut Round,
+        mut should_pause: ShouldPause<'_, '_>,
+    ) -> bool {
+        let _snapshot = round.pin.as_ref().map(Pin::enter);
+        let _composing = Composing::set(true);
+        self.pass.stack_start = stack_address();
+        self.pass.began_while_panicking = std::thread::panicking();
+        let mut progressed = false;
+        loop {
+            let Some(unit) = round
+                .unfinished
+                .pop()
+                .or_else(|| self.join_next_ready(round))
+            else {
+                if self.place_movables(round) {
+                    continue;
+                }
+                return true;
+            };
+            let pauses = progressed && should_pause.as_mut().is_some_and(|ask| ask());
+            if pauses || !self.compose_unit(unit, should_pause.as_deref_mut()) {
+                round.unfinished.push(unit);
+                return false;
+            }
+            progressed = true;
+        }
+    }
+
+    #[inline]
+    pub(in crate::composer) fn join(&mut self, round: &mut Round, id: UnitId) {
+        self.set_phase(id, Phase::Composing);
+        let unit = &mut self.units[id.index()];
+        (unit.ready, unit.stopped) = (false, false);
+        round.units.push(id);
+    }
+
+    #[inline]
+    fn join_next_ready(&mut self, round: &mut Round) -> Option<UnitId> {
+        if !round.is_frame {
+            return None;
+        }
+        self.take_requests();
+        while let Some(Reverse((serial, id))) = self.ready.pop() {
+            let Some(unit) = self.units.get(id.index()) else {
+                continue;
+            };
+            if unit.serial != serial
+                || !unit.ready
+                || unit.ticket.is_disposed()
+                || unit.ticket.is_manual()
+            {
+                continue;
+            }
+            if self.waits_for_parent(id) {
+                self.blocked.push(unit.ticket.clone());
+            } else {
+                self.join(round, id);
+                return Some(id);
+            }
+        }
+        None
+    }
+
+    /// Runs one composition's pass. Returns false if it paused.
+    #[inline]
+    fn compose_unit(&mut self, id: UnitId, should_pause: ShouldPause<'_, '_>) -> bool {
+        let unit = &mut self.units[id.index()];
+        if let Some(poison) = unit.ticket.poison() {
+            self.errors.push(poison);
+            unit.stopped = true;
+        }
+        if unit.stopped {
+            return true;
+        }
+        if let Some(path) = unit.paused_at.take() {
+            self.pass.path = *path;
+        }
+        self.pass.unit = id;
+        let root = unit.root;
+        let finished = self.walk(root, should_pause);
+        let unit = &mut self.units[id.index()];
+        self.params.move_staged_to(&mut unit.changes.staged);
+        if !finished {
+            unit.paused_at = Some(Box::new(mem::take(&mut self.pass.path)));
+        }
+        if let Some(failure) = self.pass.failure.take() {
+            unit.stopped = true;
+            self.hold_back(*failure);
+        }
+        finished
+    }
+}

@@ -1,0 +1,119 @@
+//! Reuse and deactivation: the nodes stay, and everything remembered goes.
+
+use std::ops::Range;
+use std::panic::Location;
+
+use super::context::Composer;
+use super::core::Core;
+use super::input::Input;
+use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Reuse, Slot};
+use super::scope::{Flags, ScopeId, reader};
+
+impl<A> Composer<A> {
+    /// Runs `content` as if it were new whenever `key` differs, but keeps its nodes: remembered
+    /// values are made again, effects restart, and every `set` runs. This is cheaper than
+    /// [`key`](Self::key), which makes new nodes too.
+    ///
+    /// See [`NodeBuilder::reusable`](crate::NodeBuilder::reusable) for which nodes are kept.
+    #[track_caller]
+    pub fn reusable<K: Input, R>(&mut self, key: K, content: impl FnOnce(&mut Self) -> R) -> R {
+        let site = Location::caller();
+        let mut changed = false;
+        let is_current = |kept: &K::Kept| {
+            changed = !key.matches(kept);
+            !changed
+        };
+        self.core
+            .slot(site, is_current)
+            .or_insert_with(|| key.keep());
+        let cx = &mut *self.__branch(site, 0);
+        if changed {
+            cx.core.reset_open_group();
+        }
+        content(cx)
+    }
+
+    /// Runs `content` while `active`. Otherwise its nodes stay in the tree, deactivated, while its
+    /// remembered values and effects are gone and it reads no state. They are reused when it is
+    /// active again.
+    #[track_caller]
+    pub fn active(&mut self, active: bool, content: impl FnOnce(&mut Self)) {
+        let site = Location::caller();
+        let was_active = std::mem::replace(self.core.remembered(site, || false), active);
+        let cx = &mut *self.__branch(site, 0);
+        if active {
+            return content(cx);
+        }
+        if was_active {
+            cx.core.reset_open_group();
+        }
+        cx.core.cursor.index = cx.core.cursor.end;
+    }
+}
+
+impl Core {
+    fn reset_open_group(&mut self) {
+        let mut scopes = smallvec::SmallVec::new();
+        self.reset_entries(
+            self.scope(),
+            self.cursor.index..self.cursor.end,
+            &mut scopes,
+        );
+        self.reset_scopes(scopes);
+    }
+
+    /// Resets a scope and all below it. They sleep until they are called again.
+    pub(super) fn reset_scope(&mut self, id: ScopeId) {
+        self.reset_scopes(smallvec::smallvec![id]);
+    }
+
+    fn reset_scopes(&mut self, mut scopes: Worklist) {
+        while let Some(id) = scopes.pop() {
+            let scope = &mut self.table[id];
+            scope.flags =
+                (scope.flags - Flags::WORK - Flags::FAILED) | Flags::STALE | Flags::DORMANT;
+            scope.body.iter_mut().for_each(|body| body.reset());
+            self.subscriber.forget(reader(id));
+            self.reset_entries(id, 0..self.table.len_of(id), &mut scopes);
+        }
+    }
+
+    fn reset_entries(&mut self, id: ScopeId, range: Range<usize>, scopes: &mut Worklist) {
+        self.mark_changed(id, Flags::TOUCHED);
+        let changes = &mut self.units[self.pass.unit.index()].changes;
+        for index in range {
+            match self.table.entry_mut(id, index) {
+                Some(Entry::Link { segment, .. }) => scopes.push(*segment),
+                Some(Entry::Group {
+                    data: Group::Node(node),
+                    ..
+                }) => {
+                    node.status = NodeStatus::ToDeactivate;
+                    if node.reuse == Reuse::Forbidden {
+                        node.reuse = Reuse::Retired;
+                    }
+                }
+                Some(Entry::Slot(Slot::Property { status, .. })) => {
+                    *status = PropertyStatus::Unknown
+                }
+                Some(Entry::Slot(Slot::Value {
+                    site,
+                    value: value @ Some(_),
+                })) => {
+                    changes.removed.push(Entry::Slot(Slot::Value {
+                        site,
+                        value: value.take(),
+                    }));
+                }
+                Some(Entry::Slot(Slot::Effect(effect))) => {
+                    changes
+                        .retired
+                        .extend(effect.hook.take().map(|hook| (effect.element, hook)));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+type Worklist = smallvec::SmallVec<[ScopeId; 16]>;

@@ -1,0 +1,133 @@
+//! Restart scopes: each is the data of one segment of the slot table.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use smallbox::SmallBox;
+
+use super::core::Core;
+use super::env::Env;
+use super::info::Info;
+use super::layout::S3;
+use super::unit::UnitId;
+use crate::applier::ElementId;
+pub(super) use crate::slot_table::SegmentId as ScopeId;
+use crate::snapshot::Reader;
+
+/// What a scope runs, together with the arguments that it keeps.
+pub(super) trait Body: Any {
+    fn run(&mut self, core: &mut Core);
+
+    /// Called when the scope's remembered state is reset for reuse.
+    fn reset(&mut self) {}
+}
+
+pub(super) type BoxedBody = SmallBox<dyn Body, S3>;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub(super) struct Flags: u16 {
+        /// A call must run it, whatever the arguments.
+        const STALE = 1;
+        /// The pass must run it, called or not.
+        const DUE = 1 << 1;
+        /// The inputs of a derived state that it read have changed.
+        const DOUBTFUL = 1 << 2;
+        /// It is among its parent's due children.
+        const LINKED = 1 << 3;
+        /// It is on the path of a pass.
+        const ACTIVE = 1 << 4;
+        /// It failed, and sleeps until an input changes.
+        const FAILED = 1 << 5;
+        /// It is deactivated or removed, so invalidations pass it by.
+        const DORMANT = 1 << 6;
+        /// Its entries hold marks for the next commit.
+        const TOUCHED = 1 << 7;
+        /// Entries were inserted, removed or moved since the last commit.
+        const RESTRUCTURED = 1 << 8;
+        /// Movable content whose element is still under its former parent.
+        const MOVED = 1 << 9;
+        /// The root of a composition.
+        const ROOT = 1 << 10;
+        /// An inner node of a list's B-tree, which has no body and no element.
+        const CHUNK = 1 << 11;
+        /// It has held a scope, an effect or a context, so removing it takes more than a drop.
+        const BRANCHING = 1 << 12;
+        /// The anchor of child compositions.
+        const CONTEXT = 1 << 13;
+        /// A commit has removed it, and it is about to be freed.
+        const BURIED = 1 << 14;
+
+        const WORK = Self::DUE.bits() | Self::DOUBTFUL.bits();
+        const MUST_RUN = Self::STALE.bits() | Self::DUE.bits();
+        const CHANGED = Self::TOUCHED.bits() | Self::RESTRUCTURED.bits();
+    }
+}
+
+pub(super) struct Scope {
+    /// `None` while it runs.
+    pub(super) body: Option<BoxedBody>,
+    pub(super) info: &'static Info,
+    pub(super) env: Rc<Env>,
+    /// Its fragment in the outline, once committed.
+    pub(super) element: Option<ElementId>,
+    /// The head of an unordered list of the children that have work, or descendants that do.
+    pub(super) first_due: Option<ScopeId>,
+    /// With `LINKED`, the rest of the list that it is in.
+    pub(super) next_due: Option<ScopeId>,
+    /// Without a parent: the composition that it is the root of, or was removed from.
+    pub(super) unit: UnitId,
+    pub(super) flags: Flags,
+}
+
+impl Scope {
+    #[inline]
+    pub(super) fn new(
+        info: &'static Info,
+        env: Rc<Env>,
+        body: Option<BoxedBody>,
+        flags: Flags,
+    ) -> Self {
+        Self {
+            body,
+            info,
+            env,
+            element: None,
+            first_due: None,
+            next_due: None,
+            unit: UnitId::default(),
+            flags: flags | Flags::CHANGED,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is(&self, any_of: Flags) -> bool {
+        self.flags.intersects(any_of)
+    }
+
+    /// Whether a pass has anything to do here or below.
+    #[inline]
+    pub(super) fn has_work(&self) -> bool {
+        self.is(Flags::WORK) || self.first_due.is_some()
+    }
+
+    #[inline]
+    pub(super) fn body<B: Body>(&self) -> Option<&B> {
+        (&**self.body.as_ref()? as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    pub(super) fn body_mut<B: Body>(&mut self) -> Option<&mut B> {
+        (&mut **self.body.as_mut()? as &mut dyn Any).downcast_mut()
+    }
+}
+
+#[inline]
+pub(super) fn reader(scope: ScopeId) -> Reader {
+    scope.index() as Reader
+}
+
+#[inline]
+pub(super) fn scope_of(reader: Reader) -> ScopeId {
+    ScopeId::from_index(reader as usize)
+}

@@ -1,0 +1,330 @@
+//! What a composition's handle shares with the runtime.
+//!
+//! A handle may be used, or dropped, while the runtime is busy. So it only writes down its wishes,
+//! and the runtime takes them up between passes.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::mem;
+use std::rc::{Rc, Weak};
+
+use smallbox::{SmallBox, smallbox};
+
+use super::child::Context;
+use super::context::Composer;
+use super::core::Core;
+use super::error::{Error, ErrorKind};
+use super::info::{Info, Site};
+use super::layout::{Entry, Slot};
+use super::runtime::{Parent, Runtime};
+use super::scope::{Body, BoxedBody, Flags, Scope};
+use super::target::Target;
+use super::unit::{Changes, Phase, Unit, UnitId};
+use crate::snapshot::Trigger;
+
+static CONTENT: Info = Info::built_in("content");
+
+/// Where a composition's nodes go.
+pub(super) enum Mount {
+    /// Under this node of the host's, as its only children.
+    Root(Box<dyn Any>),
+    /// Where its subcomposer is. The trigger asks the host for another layout.
+    Item(Rc<Trigger>),
+}
+
+pub(super) struct Ticket {
+    pub(super) site: Site,
+    pub(super) runtime: Weak<Runtime>,
+    pub(super) target: Rc<Target>,
+    pub(super) mount: Mount,
+    pub(super) parent: Option<Rc<Context>>,
+    unit: Cell<Option<UnitId>>,
+    manual: Cell<bool>,
+    disposed: Cell<bool>,
+    queued: Cell<bool>,
+    wishes: RefCell<Wishes>,
+    error: RefCell<Option<Error>>,
+    poisoned: Cell<bool>,
+}
+
+#[derive(Default)]
+pub(super) struct Wishes {
+    pub(super) content: Option<BoxedBody>,
+    /// Forget what is remembered, and keep the nodes.
+    pub(super) reset: bool,
+    pub(super) run: bool,
+    pub(super) retry: bool,
+}
+
+/// The tickets with wishes.
+pub(super) struct Requests {
+    queue: RefCell<Vec<Rc<Ticket>>>,
+    pub(super) parent: Rc<dyn Parent>,
+}
+
+impl Requests {
+    pub(super) fn new(parent: Rc<dyn Parent>) -> Self {
+        Self {
+            queue: RefCell::default(),
+            parent,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.queue.borrow().is_empty()
+    }
+}
+
+struct Content<A, F> {
+    content: F,
+    parent: Option<Rc<Context>>,
+    tree: std::marker::PhantomData<fn(&mut A)>,
+}
+
+impl<A: 'static, F: FnMut(&mut Composer<A>) + 'static> Body for Content<A, F> {
+    fn run(&mut self, core: &mut Core) {
+        if let Some(parent) = &self.parent {
+            core.env = parent.read_env();
+        }
+        (self.content)(Composer::of(core));
+    }
+}
+
+impl Ticket {
+    pub(super) fn new(
+        site: Site,
+        runtime: Weak<Runtime>,
+        target: Rc<Target>,
+        mount: Mount,
+        parent: Option<Rc<Context>>,
+    ) -> Rc<Self> {
+        Rc::new(Self {
+            site,
+            runtime,
+            target,
+            manual: Cell::new(matches!(mount, Mount::Item(_))),
+            mount,
+            parent,
+            unit: Cell::new(None),
+            disposed: Cell::new(false),
+            queued: Cell::new(false),
+            wishes: RefCell::default(),
+            error: RefCell::new(None),
+            poisoned: Cell::new(false),
+        })
+    }
+
+    /// `None` before the runtime has taken it up, and after its disposal is committed.
+    #[inline]
+    pub(super) fn unit(&self) -> Option<UnitId> {
+        self.unit.get()
+    }
+
+    /// Whether the host composes it, and frames leave it alone.
+    #[inline]
+    pub(super) fn is_manual(&self) -> bool {
+        self.manual.get()
+    }
+
+    pub(super) fn set_manual(&self, manual: bool) {
+        self.manual.set(manual);
+    }
+
+    #[inline]
+    pub(super) fn is_disposed(&self) -> bool {
+        self.disposed.get()
+    }
+
+    pub(super) fn mark_disposed(&self) {
+        self.disposed.set(true);
+    }
+
+    pub(super) fn forget_unit(&self) {
+        self.unit.set(None);
+    }
+
+    pub(super) fn error(&self) -> Option<Error> {
+        self.error.borrow().clone()
+    }
+
+    pub(super) fn set_error(&self, error: Option<Error>) {
+        self.error.replace(error);
+    }
+
+    #[inline]
+    pub(super) fn is_poisoned(&self) -> bool {
+        self.poisoned.get()
+    }
+
+    pub(super) fn set_poisoned(&self, cause: Error) {
+        self.poisoned.set(true);
+        self.set_error(Some(cause));
+    }
+
+    #[inline]
+    pub(super) fn poison(&self) -> Option<Error> {
+        self.is_poisoned()
+            .then(|| self.error())
+            .flatten()
+            .map(Error::poisoned_by)
+    }
+
+    /// The runtime, if this composition can still take orders.
+    pub(super) fn usable(&self) -> Result<Rc<Runtime>, Error> {
+        if let Some(poison) = self.poison() {
+            return Err(poison);
+        }
+        self.runtime
+            .upgrade()
+            .filter(|_| !self.is_disposed())
+            .ok_or_else(|| {
+                Error::new(
+                    ErrorKind::Misuse,
+                    "this composition was disposed together with its recomposer or its parent",
+                )
+            })
+    }
+
+    pub(super) fn set_content<A: 'static>(
+        self: &Rc<Self>,
+        content: impl FnMut(&mut Composer<A>) + 'static,
+    ) {
+        let content = Content {
+            content,
+            parent: self.parent.clone(),
+            tree: std::marker::PhantomData,
+        };
+        let mut content: Option<BoxedBody> = Some(smallbox!(content));
+        self.wish(|wishes| {
+            mem::swap(&mut wishes.content, &mut content);
+            wishes.run = true;
+        });
+    }
+
+    pub(super) fn deactivate(self: &Rc<Self>) {
+        self.wish(|wishes| (wishes.reset, wishes.run) = (true, false));
+    }
+
+    pub(super) fn dispose(self: &Rc<Self>) {
+        if !self.disposed.replace(true) {
+            self.queued.set(false);
+            self.enqueue();
+        }
+    }
+
+    pub(super) fn wish(self: &Rc<Self>, wish: impl FnOnce(&mut Wishes)) {
+        wish(&mut self.wishes.borrow_mut());
+        self.enqueue();
+    }
+
+    fn enqueue(self: &Rc<Self>) {
+        if let Some(runtime) = self.runtime.upgrade()
+            && !self.queued.replace(true)
+        {
+            runtime.requests.queue.borrow_mut().push(self.clone());
+            if self.is_disposed() || !self.is_manual() {
+                runtime.requests.parent.wake();
+            }
+        }
+    }
+
+    /// Asks again for wishes that had to wait for the end of a round.
+    #[inline]
+    pub(super) fn requeue(self: &Rc<Self>) {
+        if self.queued.replace(false) {
+            self.enqueue();
+        }
+    }
+}
+
+impl Core {
+    /// Takes up the wishes of handles. No scope is running.
+    #[inline]
+    pub(super) fn take_requests(&mut self) {
+        while !self.requests.is_empty() {
+            for ticket in self.requests.queue.take() {
+                self.take_request(ticket);
+            }
+        }
+    }
+
+    fn take_request(&mut self, ticket: Rc<Ticket>) {
+        if ticket.is_disposed() {
+            return self.doomed.push(ticket);
+        }
+        let id = ticket.unit().unwrap_or_else(|| self.add_unit(&ticket));
+        let unit = &self.units[id.index()];
+        if unit.phase == Phase::Composing {
+            return;
+        }
+        let root = unit.root;
+        ticket.queued.set(false);
+        let Wishes {
+            content,
+            reset,
+            run,
+            retry,
+        } = ticket.wishes.take();
+        self.pass.unit = id;
+        if reset {
+            self.reset_scope(root);
+            self.schedule(id);
+        }
+        if let Some(former) = content.and_then(|content| self.table[root].body.replace(content)) {
+            // Dropped with the rest of what has left, where a panic is caught.
+            let value: SmallBox<dyn Any, _> = smallbox!(former);
+            self.changes().removed.push(Entry::Slot(Slot::Value {
+                site: ticket.site,
+                value: Some(value),
+            }));
+        }
+        if run {
+            self.force(root);
+        }
+        if retry {
+            self.retry(id);
+        }
+    }
+
+    /// Wakes the failed scopes of a composition.
+    pub(super) fn retry(&mut self, id: UnitId) {
+        for anchor in self.units[id.index()].failed.clone() {
+            if let Some(scope) = self
+                .live_scope(anchor)
+                .filter(|&scope| self.table[scope].is(Flags::FAILED))
+            {
+                self.force(scope);
+            }
+        }
+    }
+
+    fn add_unit(&mut self, ticket: &Rc<Ticket>) -> UnitId {
+        let vacancy = self.units.vacant_entry();
+        let id = UnitId(vacancy.key() as u32);
+        let mut scope = Scope::new(&CONTENT, self.env.clone(), None, Flags::ROOT);
+        (scope.unit, scope.element) = (id, Some(self.outline.add_fragment()));
+        let root = self.table.create(0, scope);
+        self.units_made += 1;
+        vacancy.insert(Unit {
+            ticket: ticket.clone(),
+            serial: self.units_made,
+            root,
+            mount: None,
+            changes: Changes {
+                touched: vec![self.table.anchor_of(root)],
+                ..Changes::default()
+            },
+            phase: Phase::Idle,
+            ready: false,
+            stopped: false,
+            committing: false,
+            paused_at: None,
+            round: None,
+            postponed: Vec::new(),
+            failed: Vec::new(),
+        });
+        ticket.unit.set(Some(id));
+        id
+    }
+}

@@ -1,0 +1,146 @@
+//! The runtime's side of a composition, and its place in the schedule.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::core::Core;
+use super::items::ListEdit;
+use super::layout::Entry;
+use super::lifecycle::Hook;
+use super::movable::Vacancy;
+use super::params::Staged;
+use super::pass::{Path, Round};
+use super::scope::{Flags, ScopeId};
+use super::ticket::Ticket;
+use crate::applier::ElementId;
+use crate::slot_table::Anchor;
+use crate::snapshot::Stale;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct UnitId(pub(super) u32);
+
+impl UnitId {
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    /// Everything that it composed is committed.
+    Idle,
+    /// It has joined a round that has not ended.
+    Composing,
+    /// Its last round ended without a commit.
+    Held,
+}
+
+pub(super) struct Unit {
+    pub(super) ticket: Rc<Ticket>,
+    /// Grows with the time of creation.
+    pub(super) serial: u64,
+    pub(super) root: ScopeId,
+    /// The element of the host's root node, once committed.
+    pub(super) mount: Option<ElementId>,
+    pub(super) changes: Changes,
+    pub(super) phase: Phase,
+    /// It has asked for a pass.
+    pub(super) ready: bool,
+    /// It has failed in this round, and gets no further pass in it.
+    pub(super) stopped: bool,
+    /// It is part of the commit under way.
+    pub(super) committing: bool,
+    pub(super) paused_at: Option<Box<Path>>,
+    /// Its own round, if the host composes it outside frames.
+    pub(super) round: Option<Box<Round>>,
+    /// Invalidations that wait for its round to end.
+    pub(super) postponed: Vec<(Anchor, Stale)>,
+    pub(super) failed: Vec<Anchor>,
+}
+
+/// The marks that passes have left for the next commit.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub(super) touched: Vec<Anchor>,
+    pub(super) lists: Vec<ListEdit>,
+    /// Whole groups, and single slots, that have left the table.
+    pub(super) removed: Vec<Entry>,
+    /// Effects that were replaced or reset in place, each with its marker if it has one.
+    pub(super) retired: Vec<(Option<ElementId>, Rc<Hook>)>,
+    pub(super) staged: Vec<Rc<dyn Staged>>,
+    pub(super) vacancies: Vec<Vacancy>,
+    /// Movable content that has come or gone.
+    pub(super) moved: Vec<Anchor>,
+    /// The compositions that it came from or went to. They commit together or not at all.
+    pub(super) partners: Vec<Rc<Ticket>>,
+    /// During the commit, the elements that are to be released.
+    pub(super) orphans: Vec<ElementId>,
+}
+
+impl Core {
+    /// Asks for a pass.
+    #[inline]
+    pub(super) fn schedule(&mut self, id: UnitId) {
+        let unit = &mut self.units[id.index()];
+        if unit.ready || unit.phase == Phase::Composing {
+            return;
+        }
+        unit.ready = true;
+        if unit.ticket.is_manual() {
+            self.awaiting_layout.push(unit.ticket.clone());
+        } else {
+            self.ready.push(Reverse((unit.serial, id)));
+        }
+    }
+
+    /// Gives the compositions that waited for another one a new chance.
+    #[inline]
+    pub(super) fn unblock(&mut self) {
+        while let Some(ticket) = self.blocked.pop() {
+            if let Some(id) = ticket.unit() {
+                self.ready
+                    .push(Reverse((self.units[id.index()].serial, id)));
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_phase(&mut self, id: UnitId, phase: Phase) {
+        let before = std::mem::replace(&mut self.units[id.index()].phase, phase);
+        self.unsettled += usize::from(phase != Phase::Idle);
+        self.unsettled -= usize::from(before != Phase::Idle);
+    }
+
+    /// Whether a child composition's anchor is about to leave, or may never arrive.
+    #[inline]
+    pub(super) fn waits_for_parent(&self, mut id: UnitId) -> bool {
+        while let Some(context) = &self.units[id.index()].ticket.parent {
+            let Some(anchor) = self.live_scope(context.anchor()) else {
+                break;
+            };
+            let (parent, attached) = self.owner_of(anchor);
+            if !attached {
+                return true;
+            }
+            let unit = &self.units[parent.index()];
+            let commits_now = unit.phase == Phase::Composing
+                && !unit.stopped
+                && unit.failed.is_empty()
+                && !unit.ticket.is_manual();
+            if self.table[anchor].element.is_none() && !commits_now {
+                return true;
+            }
+            id = parent;
+        }
+        false
+    }
+
+    /// The scope, unless a commit has removed it.
+    #[inline]
+    pub(super) fn live_scope(&self, anchor: Anchor) -> Option<ScopeId> {
+        self.table
+            .resolve(anchor)
+            .filter(|&id| !self.table[id].is(Flags::BURIED))
+    }
+}

@@ -1,0 +1,231 @@
+use std::mem;
+use std::ops::{Index, IndexMut};
+
+use slab::Slab;
+
+use super::entry::{Entry, SegmentId};
+use super::gap_buffer::{GapBuffer, narrow};
+use crate::capacity;
+
+/// A tree of groups that carry a `G`, with slots that hold an `S`.
+///
+/// An anchored group also carries a `D`.
+pub struct SlotTable<G, S, D = ()> {
+    pub(super) segments: Slab<Segment<G, S, D>>,
+    created: u64,
+}
+
+pub(super) struct Segment<G, S, D> {
+    pub(super) entries: GapBuffer<Entry<G, S>>,
+    pub(super) parent: Option<SegmentId>,
+    /// The position of this segment's link in the parent's buffer.
+    pub(super) position: u32,
+    serial: u64,
+    data: D,
+}
+
+/// Follows a group wherever it goes, and knows when the group is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    segment: SegmentId,
+    serial: u64,
+}
+
+impl<G, S, D> SlotTable<G, S, D> {
+    /// A table without any segment.
+    pub(crate) fn empty() -> Self {
+        Self {
+            segments: Slab::new(),
+            created: 0,
+        }
+    }
+
+    /// Makes a segment that nothing links to yet.
+    #[inline]
+    pub(crate) fn create(&mut self, capacity: usize, data: D) -> SegmentId {
+        self.created += 1;
+        let entries = GapBuffer::with_capacity(capacity);
+        let segment = Segment {
+            entries,
+            parent: None,
+            position: 0,
+            serial: self.created,
+            data,
+        };
+        SegmentId::from_index(capacity::insert(&mut self.segments, segment))
+    }
+
+    /// Drops the entries of a segment that is about to be freed, last first. After a panic in a
+    /// destructor, another call goes on with the rest.
+    #[inline]
+    pub(crate) fn drop_entries(&mut self, id: SegmentId) {
+        self.segment_mut(id).entries.drop_each();
+    }
+
+    /// Drops one segment. Those that it links to are the caller's to free.
+    #[inline]
+    pub(crate) fn free(&mut self, id: SegmentId) {
+        self.segments.remove(id.index());
+    }
+
+    /// Gives memory back after many segments were freed.
+    pub(crate) fn trim(&mut self) {
+        capacity::trim(&mut self.segments);
+    }
+
+    #[inline]
+    pub(crate) fn anchor_of(&self, id: SegmentId) -> Anchor {
+        Anchor {
+            segment: id,
+            serial: self.segment(id).serial,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn resolve(&self, anchor: Anchor) -> Option<SegmentId> {
+        let segment = self.segments.get(anchor.segment.index())?;
+        (segment.serial == anchor.serial).then_some(anchor.segment)
+    }
+
+    #[inline]
+    pub(crate) fn parent_of(&self, id: SegmentId) -> Option<SegmentId> {
+        self.segment(id).parent
+    }
+
+    /// Orders the segments of one parent, until that parent is next edited.
+    #[inline]
+    pub(crate) fn sibling_order(&self, id: SegmentId) -> u32 {
+        self.segment(id).position
+    }
+
+    /// The parent segment, and the index there of the link to `id`.
+    pub(crate) fn place_of(&self, id: SegmentId) -> Option<(SegmentId, usize)> {
+        let segment = self.segment(id);
+        let parent = segment.parent?;
+        Some((
+            parent,
+            self.segment(parent)
+                .entries
+                .index_at(segment.position as usize),
+        ))
+    }
+
+    #[inline]
+    pub(crate) fn len_of(&self, id: SegmentId) -> usize {
+        self.segment(id).entries.len()
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, id: SegmentId, index: usize) -> Option<&Entry<G, S>> {
+        self.segment(id).entries.get(index)
+    }
+
+    #[inline]
+    pub(crate) fn entry_mut(&mut self, id: SegmentId, index: usize) -> Option<&mut Entry<G, S>> {
+        self.segment_mut(id).entries.get_mut(index)
+    }
+
+    #[inline]
+    pub(crate) fn entries(&self, id: SegmentId) -> impl DoubleEndedIterator<Item = &Entry<G, S>> {
+        self.segment(id).entries.iter()
+    }
+
+    #[inline]
+    pub(crate) fn entries_mut(&mut self, id: SegmentId) -> impl Iterator<Item = &mut Entry<G, S>> {
+        self.segment_mut(id).entries.iter_mut()
+    }
+
+    /// Inserts one entry. The lengths of the groups around it are the caller's to mend.
+    #[inline]
+    pub(crate) fn insert_at(&mut self, id: SegmentId, index: usize, entry: Entry<G, S>) {
+        if let Some(child) = entry.link() {
+            let child = self.segment_mut(child);
+            (child.parent, child.position) = (Some(id), narrow(index));
+        }
+        let mut entries = &mut self.segment_mut(id).entries;
+        if !entries.has_room_at(index) {
+            self.make_room_at(id, index);
+            entries = &mut self.segment_mut(id).entries;
+        }
+        entries.fill(index, entry);
+    }
+
+    /// Hands `count` entries to `sink`. The segments that they link to lose their parent.
+    #[inline]
+    pub(crate) fn remove_at(
+        &mut self,
+        id: SegmentId,
+        index: usize,
+        count: usize,
+        mut sink: impl FnMut(Entry<G, S>),
+    ) {
+        self.edit(id, |table, entries| {
+            entries.move_gap(index, |entry, at| table.follow(entry, at));
+            for entry in entries.drain_after_gap(count) {
+                if let Some(child) = entry.link() {
+                    table.segment_mut(child).parent = None;
+                }
+                sink(entry);
+            }
+        });
+    }
+
+    /// Frees a segment's unused cells if there are more than `tolerated`.
+    #[inline]
+    pub(crate) fn shrink(&mut self, id: SegmentId, tolerated: usize) {
+        let entries = &self.segment(id).entries;
+        if entries.capacity() > entries.len() + tolerated {
+            self.edit(id, |table, entries| {
+                entries.shrink(tolerated / 4, |entry, at| table.follow(entry, at));
+            });
+        }
+    }
+
+    #[inline(never)]
+    fn make_room_at(&mut self, id: SegmentId, index: usize) {
+        self.edit(id, |table, entries| {
+            entries.make_room_at(index, |entry, at| table.follow(entry, at));
+        });
+    }
+
+    /// Lends out one segment's buffer, so that its children can be told where their links go.
+    #[inline]
+    fn edit(&mut self, id: SegmentId, edit: impl FnOnce(&mut Self, &mut GapBuffer<Entry<G, S>>)) {
+        let mut entries = mem::take(&mut self.segment_mut(id).entries);
+        edit(self, &mut entries);
+        self.segment_mut(id).entries = entries;
+    }
+
+    #[inline]
+    fn follow(&mut self, entry: &Entry<G, S>, position: usize) {
+        if let Some(child) = entry.link() {
+            self.segment_mut(child).position = narrow(position);
+        }
+    }
+
+    #[inline]
+    pub(super) fn segment(&self, id: SegmentId) -> &Segment<G, S, D> {
+        &self.segments[id.index()]
+    }
+
+    #[inline]
+    pub(super) fn segment_mut(&mut self, id: SegmentId) -> &mut Segment<G, S, D> {
+        &mut self.segments[id.index()]
+    }
+}
+
+impl<G, S, D> Index<SegmentId> for SlotTable<G, S, D> {
+    type Output = D;
+
+    #[inline]
+    fn index(&self, id: SegmentId) -> &D {
+        &self.segment(id).data
+    }
+}
+
+impl<G, S, D> IndexMut<SegmentId> for SlotTable<G, S, D> {
+    #[inline]
+    fn index_mut(&mut self, id: SegmentId) -> &mut D {
+        &mut self.segment_mut(id).data
+    }
+}

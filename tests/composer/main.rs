@@ -1,0 +1,3 @@
+//! How composition behaves, through the public API.
+
+mod smoke;
