@@ -15,6 +15,7 @@ pub use snapshot::{
 
 mod capacity;
 mod composer;
+mod effect;
 mod recomposer;
 mod slot_table;
 
@@ -23,6 +24,7 @@ pub use composer::{
     Lent, Lifecycle, Local, Locals, Movable, NodeBuilder, OwnedComposition, PausedComposition,
     StackFrame, Subcomposer, Sublayout, Warning,
 };
+pub use effect::Cleanup;
 pub use recomposer::{NextFrame, Recomposer};
 pub use slot_table::{Anchor, SlotTable};
 

@@ -1,0 +1,5 @@
+//! Effects, tasks and the frame clock.
+
+mod cleanup;
+
+pub use cleanup::Cleanup;
