@@ -5,13 +5,12 @@ use std::marker::PhantomData;
 use std::mem;
 use std::rc::Rc;
 
-use smallbox::smallbox;
-
 use super::context::Composer;
 use super::core::Core;
 use super::env::Env;
+use super::erased::Erased;
 use super::info::{Info, Site};
-use super::layout::{Entry, Group, fingerprint, same_site, type_in};
+use super::layout::{Entry, Group, fingerprint, same_site};
 use super::matching::Unclaimed;
 use super::params::Params;
 use super::scope::{Body, BoxedBody, Flags, Scope, ScopeId, reader};
@@ -77,7 +76,7 @@ impl Core {
     ) -> ScopeId {
         let Some(id) = self.seek_scope(site, TypeId::of::<B>()) else {
             let body = create(&mut self.params, args);
-            return self.insert_scope(site, info, smallbox!(body));
+            return self.insert_scope(site, info, Erased::new(body));
         };
         let scope = &mut self.table[id];
         // If `update` unwinds halfway, the arguments must not pass for unchanged next time.
@@ -100,9 +99,11 @@ impl Core {
                 Entry::Link {
                     segment,
                     data: Group::Scope { site: s },
-                } if same_site(s, site) => {
-                    (type_in(&**table[*segment].body.as_ref()?) == body).then_some(*segment)
-                }
+                } if same_site(s, site) => table[*segment]
+                    .body
+                    .as_ref()?
+                    .holds(body)
+                    .then_some(*segment),
                 _ => None,
             },
         )
@@ -171,7 +172,7 @@ impl Core {
             core: self,
         };
         if let Some(body) = &mut running.body {
-            body.run(running.core);
+            body.as_mut().run(running.core);
         }
         running.core.take_own_writes();
         drop(observation);

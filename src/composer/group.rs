@@ -1,6 +1,5 @@
 //! Groups: stretches of a scope whose children are matched among themselves.
 
-use std::any::Any;
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
@@ -8,10 +7,9 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::panic::Location;
 
-use smallbox::smallbox;
-
 use super::context::Composer;
 use super::core::Core;
+use super::erased::Erased;
 use super::info::{Info, Site};
 use super::layout::{self, Entry, fingerprint, same_site};
 use super::matching::Unclaimed;
@@ -104,8 +102,7 @@ impl Core {
                 layout::Group::Keyed {
                     site: s, key: kept, ..
                 } => {
-                    (&**kept as &dyn Any)
-                        .downcast_ref::<K>()
+                    kept.downcast_ref::<K>()
                         .is_some_and(|kept| kept.borrow() == key)
                         && same_site(s, site)
                 }
@@ -120,7 +117,7 @@ impl Core {
         self.open_new(layout::Group::Keyed {
             site,
             fingerprint,
-            key: smallbox!(key),
+            key: Erased::new(key),
         })
     }
 

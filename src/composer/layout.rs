@@ -1,11 +1,9 @@
 //! What the composer keeps in the slot table.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::rc::Rc;
 
-use smallbox::SmallBox;
-use smallbox::space::{S1, S2, S4};
-
+use super::erased::Erased;
 use super::info::{Info, Site};
 use super::lifecycle::Hook;
 use super::node::{Factory, Setter};
@@ -13,12 +11,10 @@ use super::scope::Scope;
 use crate::applier::{ElementId, Handle};
 use crate::slot_table::{self, SlotTable};
 
-/// Room for three words: a `String`, a `Vec`, or the arguments of a typical row.
-pub(super) type S3 = [usize; 3];
 pub(super) type Table = SlotTable<Group, Slot, Scope>;
 pub(super) type Entry = slot_table::Entry<Group, Slot>;
 
-const _: () = assert!(size_of::<Option<Entry>>() <= 64);
+const _: () = assert!(size_of::<Option<Entry>>() <= 48);
 
 pub(super) enum Group {
     /// A branch of control flow, or a plain `cx.group`.
@@ -33,7 +29,7 @@ pub(super) enum Group {
     Keyed {
         site: Site,
         fingerprint: u32,
-        key: SmallBox<dyn Any, S2>,
+        key: Erased<dyn Any, 1>,
     },
     Node(Node),
     /// A restart scope: always a link, to the segment that holds its content.
@@ -48,7 +44,7 @@ pub(super) enum Group {
 
 pub(super) struct Node {
     pub(super) site: Site,
-    pub(super) factory: SmallBox<dyn Factory, S1>,
+    pub(super) factory: Erased<dyn Factory, 1>,
     /// `None` until the node is committed.
     pub(super) element: Option<ElementId>,
     pub(super) status: NodeStatus,
@@ -77,10 +73,10 @@ pub(super) enum Reuse {
 pub(super) enum Slot {
     Value {
         site: Site,
-        value: Option<SmallBox<dyn Any, S3>>,
+        value: Option<Erased<dyn Any, 3>>,
     },
     Property {
-        setter: SmallBox<dyn Setter, S4>,
+        setter: Erased<dyn Setter, 4>,
         /// The node that it was last applied to, or `Handle::MISSING`.
         node: Handle,
         status: PropertyStatus,
@@ -107,12 +103,6 @@ pub(super) struct Effect {
 #[inline]
 pub(super) fn same_site(a: Site, b: Site) -> bool {
     std::ptr::eq(a, b) || (a.line() == b.line() && a.column() == b.column() && a.file() == b.file())
-}
-
-/// The type of the value inside a box.
-#[inline]
-pub(super) fn type_in(value: &dyn Any) -> TypeId {
-    value.type_id()
 }
 
 /// A hash of the parts of an entry's identity that are cheap to get at.

@@ -11,7 +11,7 @@ use super::core::Core;
 use super::error::Error;
 use super::info::Site;
 use super::input::Input;
-use super::layout::{Effect, Entry, Slot, fingerprint, same_site, type_in};
+use super::layout::{Effect, Entry, Slot, fingerprint, same_site};
 use super::runtime::Runtime;
 use super::scope::Flags;
 use crate::slot_table::Anchor;
@@ -241,7 +241,7 @@ impl Core {
             Entry::Slot(Slot::Effect(effect)) if same_site(effect.site, site) => effect
                 .hook
                 .as_ref()
-                .is_none_or(|hook| type_in(&hook.lifecycle) == wanted)
+                .is_none_or(|hook| (&hook.lifecycle as &dyn Any).type_id() == wanted)
                 .then_some(()),
             _ => None,
         };

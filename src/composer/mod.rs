@@ -22,6 +22,7 @@ mod composition;
 mod context;
 mod core;
 mod env;
+mod erased;
 mod error;
 mod group;
 mod info;

@@ -1,34 +1,44 @@
 //! Nodes of the host's tree, and their properties.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use smallbox::space::S1;
-use smallbox::{SmallBox, smallbox};
-
 use super::context::Composer;
 use super::core::Core;
+use super::erased::{Erased, Widen};
 use super::group::{Group, Opened};
 use super::info::{Info, Site};
 use super::input::{Input, Kept, Lent};
 use super::layout::{self, Entry, NO_FINGERPRINT, Node, NodeStatus, PropertyStatus, Reuse, Slot};
-use super::layout::{fingerprint, same_site, type_in};
+use super::layout::{fingerprint, same_site};
 use super::scope::Body;
 use crate::applier::{self, Applier, Handle};
 
 static BINDING: Info = Info::built_in("bind");
 
 /// Makes a node at commit.
-pub(super) trait Factory: Any {
+pub(super) trait Factory: 'static {
     fn make(&mut self, tree: &mut applier::Lent<'_>) -> Handle;
 }
 
 /// A property's kept value, and what to do with it at commit.
-pub(super) trait Setter: Any {
+pub(super) trait Setter: 'static {
     fn apply(&mut self, tree: &mut applier::Lent<'_>, node: Handle);
     fn undo(&mut self, tree: &mut applier::Lent<'_>, node: Handle);
+}
+
+impl<T: Factory> Widen<T> for dyn Factory {
+    fn widen(value: &mut T) -> &mut Self {
+        value
+    }
+}
+
+impl<T: Setter> Widen<T> for dyn Setter {
+    fn widen(value: &mut T) -> &mut Self {
+        value
+    }
 }
 
 struct Make<A, F>(Option<F>, PhantomData<fn(&mut A)>);
@@ -110,7 +120,7 @@ impl<A: Applier> Composer<A> {
                     self.core.open_new_node(
                         site,
                         reuse,
-                        smallbox!(Make::<A, F>(Some(make), PhantomData)),
+                        Erased::new(Make::<A, F>(Some(make), PhantomData)),
                     ),
                     None,
                 )
@@ -257,7 +267,7 @@ impl Core {
                     data: layout::Group::Node(node),
                 } if same_site(node.site, site)
                     && node.reuse != Reuse::Retired
-                    && type_in(&*node.factory) == factory =>
+                    && node.factory.holds(factory) =>
                 {
                     Some((
                         *len as usize,
@@ -289,7 +299,7 @@ impl Core {
         &mut self,
         site: Site,
         reuse: Reuse,
-        factory: SmallBox<dyn Factory, S1>,
+        factory: Erased<dyn Factory, 1>,
     ) -> Opened {
         let node = Node {
             site,
@@ -319,14 +329,13 @@ impl Core {
             };
             let (node, status) = (Handle::MISSING, PropertyStatus::Pending);
             self.insert(Entry::Slot(Slot::Property {
-                setter: smallbox!(property),
+                setter: Erased::new(property),
                 node,
                 status,
             }));
         } else if let Some(Entry::Slot(Slot::Property { setter, status, .. })) =
             self.cursor.peek_mut(&mut self.table)
-            && let Some(property) =
-                (&mut **setter as &mut dyn Any).downcast_mut::<Property<A, I::Kept, F, U>>()
+            && let Some(property) = setter.downcast_mut::<Property<A, I::Kept, F, U>>()
             && (*status == PropertyStatus::Unknown || !value.matches(&property.value))
         {
             // Copying the value, or dropping the old closures, may panic halfway.
@@ -343,9 +352,7 @@ impl Core {
     #[inline]
     fn seek_property(&mut self, wanted: TypeId) -> bool {
         let matcher = |_: &_, entry: &Entry| match entry {
-            Entry::Slot(Slot::Property { setter, .. }) => {
-                (type_in(&**setter) == wanted).then_some(())
-            }
+            Entry::Slot(Slot::Property { setter, .. }) => setter.holds(wanted).then_some(()),
             _ => None,
         };
         self.seek(|_| NO_FINGERPRINT, matcher).is_some()

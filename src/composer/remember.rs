@@ -5,13 +5,12 @@ use std::marker::PhantomData;
 use std::panic::Location;
 use std::rc::Rc;
 
-use smallbox::{SmallBox, smallbox};
-
 use super::context::Composer;
 use super::core::Core;
+use super::erased::Erased;
 use super::info::Site;
 use super::input::{Input, Kept, Lent};
-use super::layout::{Entry, S3, Slot, fingerprint, same_site, type_in};
+use super::layout::{Entry, Slot, fingerprint, same_site};
 use crate::snapshot::{Derived, State, ThreadState, Trigger};
 
 /// The slot of one call, which is vacant if it is new or its value is out of date.
@@ -41,7 +40,7 @@ impl<'a, T: 'static> ValueSlot<'a, T> {
     #[inline]
     pub(crate) fn insert(self, value: T) -> &'a mut T {
         self.core
-            .store_value(self.site, self.exists, smallbox!(value));
+            .store_value(self.site, self.exists, Erased::new(value));
         self.into_mut()
     }
 
@@ -90,7 +89,7 @@ impl Core {
         let matcher = |_: &_, entry: &Entry| match entry {
             Entry::Slot(Slot::Value { site: s, value }) if same_site(s, site) => value
                 .as_ref()
-                .is_none_or(|value| type_in(&**value) == wanted)
+                .is_none_or(|value| value.holds(wanted))
                 .then_some(()),
             _ => None,
         };
@@ -105,7 +104,7 @@ impl Core {
         }
     }
 
-    fn store_value(&mut self, site: Site, replace: bool, value: SmallBox<dyn Any, S3>) {
+    fn store_value(&mut self, site: Site, replace: bool, value: Erased<dyn Any, 3>) {
         let entry = Entry::Slot(Slot::Value {
             site,
             value: Some(value),

@@ -72,7 +72,7 @@ impl Core {
             let scope = &mut self.table[id];
             scope.flags =
                 (scope.flags - Flags::WORK - Flags::FAILED) | Flags::STALE | Flags::DORMANT;
-            scope.body.iter_mut().for_each(|body| body.reset());
+            scope.body.iter_mut().for_each(|body| body.as_mut().reset());
             self.subscriber.forget(reader(id));
             self.reset_entries(id, 0..self.table.len_of(id), &mut scopes);
         }

@@ -1,28 +1,32 @@
 //! Restart scopes: each is the data of one segment of the slot table.
 
-use std::any::Any;
 use std::rc::Rc;
-
-use smallbox::SmallBox;
 
 use super::core::Core;
 use super::env::Env;
+use super::erased::{Erased, Widen};
 use super::info::Info;
-use super::layout::S3;
 use super::unit::UnitId;
 use crate::applier::ElementId;
 pub(super) use crate::slot_table::SegmentId as ScopeId;
 use crate::snapshot::Reader;
 
 /// What a scope runs, together with the arguments that it keeps.
-pub(super) trait Body: Any {
+pub(super) trait Body: 'static {
     fn run(&mut self, core: &mut Core);
 
     /// Called when the scope's remembered state is reset for reuse.
     fn reset(&mut self) {}
 }
 
-pub(super) type BoxedBody = SmallBox<dyn Body, S3>;
+impl<T: Body> Widen<T> for dyn Body {
+    fn widen(value: &mut T) -> &mut Self {
+        value
+    }
+}
+
+/// Three words hold the arguments of a typical row.
+pub(super) type BoxedBody = Erased<dyn Body, 3>;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,12 +117,12 @@ impl Scope {
 
     #[inline]
     pub(super) fn body<B: Body>(&self) -> Option<&B> {
-        (&**self.body.as_ref()? as &dyn Any).downcast_ref()
+        self.body.as_ref()?.downcast_ref()
     }
 
     #[inline]
     pub(super) fn body_mut<B: Body>(&mut self) -> Option<&mut B> {
-        (&mut **self.body.as_mut()? as &mut dyn Any).downcast_mut()
+        self.body.as_mut()?.downcast_mut()
     }
 }
 

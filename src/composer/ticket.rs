@@ -8,11 +8,10 @@ use std::cell::{Cell, RefCell};
 use std::mem;
 use std::rc::{Rc, Weak};
 
-use smallbox::{SmallBox, smallbox};
-
 use super::child::Context;
 use super::context::Composer;
 use super::core::Core;
+use super::erased::Erased;
 use super::error::{Error, ErrorKind};
 use super::info::{Info, Site};
 use super::layout::{Entry, Slot};
@@ -195,7 +194,7 @@ impl Ticket {
             parent: self.parent.clone(),
             tree: std::marker::PhantomData,
         };
-        let mut content: Option<BoxedBody> = Some(smallbox!(content));
+        let mut content: Option<BoxedBody> = Some(Erased::new(content));
         self.wish(|wishes| {
             mem::swap(&mut wishes.content, &mut content);
             wishes.run = true;
@@ -273,7 +272,7 @@ impl Core {
         }
         if let Some(former) = content.and_then(|content| self.table[root].body.replace(content)) {
             // Dropped with the rest of what has left, where a panic is caught.
-            let value: SmallBox<dyn Any, _> = smallbox!(former);
+            let value: Erased<dyn Any, _> = Erased::new(former);
             self.changes().removed.push(Entry::Slot(Slot::Value {
                 site: ticket.site,
                 value: Some(value),

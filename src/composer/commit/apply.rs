@@ -106,7 +106,7 @@ impl Core {
             if let Entry::Slot(Slot::Property { setter, node, .. }) = entry
                 && *node != Handle::MISSING
             {
-                setter.undo(tree, *node);
+                setter.as_mut().undo(tree, *node);
             }
         }
         if aftermath.removed.is_empty() {

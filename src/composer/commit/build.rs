@@ -52,7 +52,7 @@ impl Core {
                     status: status @ PropertyStatus::Pending,
                 }) => {
                     *status = PropertyStatus::Applied;
-                    setter.apply(tree, *node);
+                    setter.as_mut().apply(tree, *node);
                 }
                 Entry::Slot(Slot::Effect(effect)) => {
                     _ = commit_effect(effect, &mut self.outline, aftermath)
@@ -201,7 +201,7 @@ impl Core {
                         *node = outline.host_of(top.host).unwrap_or(Handle::MISSING);
                     }
                     *status = PropertyStatus::Applied;
-                    setter.apply(tree, *node);
+                    setter.as_mut().apply(tree, *node);
                 }
                 Entry::Slot(Slot::Effect(effect)) => {
                     children.push(commit_effect(effect, outline, aftermath))
@@ -220,7 +220,7 @@ fn commit_node(node: &mut Node, outline: &mut Outline, tree: &mut Lent<'_>) -> E
     let is_new = node.element.is_none();
     let element = *node
         .element
-        .get_or_insert_with(|| outline.add_node(node.factory.make(tree)));
+        .get_or_insert_with(|| outline.add_node(node.factory.as_mut().make(tree)));
     let notice = match std::mem::replace(&mut node.status, NodeStatus::Settled) {
         NodeStatus::ToDeactivate if !node.inactive => Notice::Deactivate,
         NodeStatus::ToReuse if !is_new => Notice::Reuse,

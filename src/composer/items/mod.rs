@@ -10,12 +10,12 @@ use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use smallbox::smallbox;
 
 use super::chains::Chains;
 use super::context::Composer;
 use super::core::Core;
 use super::env::Env;
+use super::erased::Erased;
 use super::info::{Info, Site};
 use super::scope::{Body, Flags, ScopeId};
 use crate::slot_table::Cursor;
@@ -296,7 +296,7 @@ where
                     element: element.clone(),
                     list: PhantomData,
                 };
-                plan.new.push(core.create_scope(&ITEM, smallbox!(row)));
+                plan.new.push(core.create_scope(&ITEM, Erased::new(row)));
                 made.push(hash);
                 continue;
             };
