@@ -1,5 +1,8 @@
 //! The Jetpack Compose runtime model as a Rust library.
 
+// Lets `#[composable]` name this crate from inside it.
+extern crate self as reprise;
+
 mod applier;
 pub mod testing;
 
@@ -25,14 +28,17 @@ pub use composer::{
     StackFrame, Subcomposer, Sublayout, Warning,
 };
 pub use effect::Cleanup;
+pub use composer::params::rule::Stable;
 pub use recomposer::{NextFrame, Recomposer};
+#[doc = include_str!("../docs/composables.md")]
+pub use reprise_macros::composable;
 pub use slot_table::{Anchor, SlotTable};
 
 /// What nearly every file of composables needs.
 pub mod prelude {
     pub use crate::{
         Applier, Composer, Composition, Derived, Local, Movable, Recomposer, State, StateList,
-        StateMap, StateSet, ThreadState, Tree,
+        StateMap, StateSet, ThreadState, Tree, clone, composable, named,
     };
 }
 

@@ -1,4 +1,31 @@
 //! What expansions of the macros, and the signatures of hidden items, refer to. Not a public API.
 
+pub use reprise_macros::named_arguments;
+
 pub use crate::composer::params::Params;
-pub use crate::composer::{Copied, Group, Info, Kept, Site, Text};
+pub use crate::composer::params::argument::{
+    Argument, Keepable, Kept as KeptArgument, NoSkip, Value, call, owned, value,
+};
+pub use crate::composer::params::borrowed::{
+    Counted, Flat, Own, Reference, Referent, Store, borrowed, reference,
+};
+pub use crate::composer::params::branch::{OnComposer, OnReference, OnValue, Open, Passed};
+pub use crate::composer::params::closure::{
+    Closure, Handle, KeptClosure, closure, content, handle, remembered_handle,
+};
+pub use crate::composer::params::named::{
+    Caller, Expected, NamedArguments, default_value, expected, expected_caller,
+};
+pub use crate::composer::params::rule::{
+    ByAddress, ByAddressThenValue, ByValue, Changed, Compares, Comparison, Lock, Pointer, Probe,
+    Rule, probe, vouched,
+};
+pub use crate::composer::params::shared::{Loans, Shared};
+pub use crate::composer::{Copied, Group, Info, Kept, Kind, Site, Text};
+
+/// Runs the body of an inline composable. As a closure, the body does not inherit
+/// `#[track_caller]`, so the calls in it have call sites of their own.
+#[inline(always)]
+pub fn run<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}

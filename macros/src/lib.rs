@@ -1,1 +1,59 @@
-//! The `#[composable]` attribute of Reprise.
+//! The `#[composable]` attribute of Reprise. Use it through the `reprise` crate.
+//!
+//! The macro sees only syntax. It reads the signature (`composable`, `parameter`), rewrites the
+//! body in small passes (`body`), and emits calls into `reprise::macro_support` (`expand`), where
+//! the logic lives.
+
+mod body;
+mod closure;
+mod composable;
+mod defaults;
+mod expand;
+mod function;
+mod keep;
+mod optional;
+mod parameter;
+mod settings;
+mod stability;
+mod types;
+
+use proc_macro::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::{Expr, Path, Token, parse_macro_input};
+
+use crate::composable::Composable;
+use crate::function::Function;
+use crate::settings::{Settings, Support};
+
+/// Turns a function that takes a composer into a composable.
+#[proc_macro_attribute]
+pub fn composable(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let function = parse_macro_input!(item as Function);
+    let expansion = Settings::parse(attribute.into())
+        .and_then(|settings| Composable::new(settings, function.clone()))
+        .map(expand::expand);
+    // The function stays in place after an error, so that its callers and the editor keep working.
+    let with_error = |error: syn::Error| {
+        let (error, function) = (error.into_compile_error(), function.without_helpers());
+        quote!(#error #function)
+    };
+    expansion.unwrap_or_else(with_error).into()
+}
+
+/// The implementation of `reprise::named!`. Takes the runtime's path and an expression.
+#[doc(hidden)]
+#[proc_macro]
+pub fn named_arguments(input: TokenStream) -> TokenStream {
+    let rewrite = |input: ParseStream| {
+        let support = Support::new(&input.parse::<Path>()?);
+        input.parse::<Token![,]>()?;
+        let mut expr: Expr = input.parse()?;
+        body::rewrite_named_calls(&support, &mut expr);
+        Ok(expr.into_token_stream())
+    };
+    let expansion = rewrite.parse(input);
+    expansion
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}

@@ -14,6 +14,25 @@ pub struct Info {
     pub file: &'static str,
     /// The line of its definition.
     pub line: u32,
+    /// How it runs.
+    pub kind: Kind,
+    /// The names of its parameters, without the composer.
+    pub parameters: &'static [&'static str],
+}
+
+/// How a composable runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// In a scope of its own, and only when an argument or something that it read has changed.
+    Skippable,
+    /// In a scope of its own, and also whenever its caller runs.
+    NoSkip,
+    /// In its caller's scope, for this reason.
+    Inline(&'static str),
+    /// It is the scope in which a closure parameter is called.
+    Content,
+    /// It is a scope that the runtime makes by itself.
+    BuiltIn,
 }
 
 impl Info {
@@ -26,6 +45,8 @@ impl Info {
             module: "reprise",
             file: site.file(),
             line: site.line(),
+            kind: Kind::BuiltIn,
+            parameters: &[],
         }
     }
 }

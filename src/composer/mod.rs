@@ -55,7 +55,7 @@ pub use composition::Composition;
 pub use context::Composer;
 pub use error::{Error, ErrorKind, StackFrame};
 pub use group::Group;
-pub use info::{Info, Site};
+pub use info::{Info, Kind, Site};
 pub use input::{Copied, Given, Input, Kept, Lent, Text};
 pub use lifecycle::Lifecycle;
 pub(crate) use lifecycle::Reporter;

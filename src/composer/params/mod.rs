@@ -1,19 +1,48 @@
-//! Parameters that restartable composables keep between runs.
+//! How a composable's arguments are kept between runs and compared with the next call's.
+//!
+//! A restartable body always runs from its kept arguments, so these hold:
+//!
+//! - After `Argument::update`, the kept value stands for the newest argument.
+//! - `update` reports "unchanged" only if a body could not tell the two apart.
+//! - A shared copy is never written while anyone else holds it, so an argument that has the
+//!   address of a kept copy *is* that copy.
+//!
+//! Read `rule` (how two values compare), `argument` (the call), `borrowed` and `shared`
+//! (references), `latest` and `closure` (closure handles), then `named` (optional parameters).
 
+pub(crate) mod argument;
+pub(crate) mod borrowed;
+pub(crate) mod branch;
+pub(crate) mod closure;
+pub(crate) mod latest;
+mod macros;
+pub(crate) mod named;
+pub(crate) mod rule;
+pub(crate) mod shared;
+
+use std::fmt;
 use std::rc::Rc;
 
-/// A value that composition has replaced, and that everything else sees once it is committed.
-pub(crate) trait Staged {
-    fn commit(&self);
-}
-
-/// What kept parameters share within one runtime.
+/// What the parameters of all composables on one runtime share.
 #[derive(Default)]
 pub struct Params {
+    copies: shared::Copies,
+    handle_types: closure::HandleTypes,
     staged: Vec<Rc<dyn Staged>>,
 }
 
+/// A value that composition already sees, and that everything else sees after the commit.
+pub(crate) trait Staged {
+    /// Makes the pending value the committed one.
+    fn commit(&self);
+}
+
 impl Params {
+    /// Queues `cell` for the commit of the composition that is being composed.
+    pub(crate) fn stage(&mut self, cell: Rc<dyn Staged>) {
+        self.staged.push(cell);
+    }
+
     /// Hands over what was staged since the last call.
     #[inline]
     pub(crate) fn move_staged_to(&mut self, out: &mut Vec<Rc<dyn Staged>>) {
@@ -23,8 +52,8 @@ impl Params {
     }
 }
 
-impl std::fmt::Debug for Params {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Params {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Params").finish_non_exhaustive()
     }
 }

@@ -1,0 +1,99 @@
+//! Looks into macro calls, as far as that is safe without expanding them.
+
+use std::ops::Range;
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Macro, Token};
+
+use crate::types;
+
+/// Macros whose first string literal is a format string.
+const FORMATTING: &[&str] = &[
+    "eprint",
+    "eprintln",
+    "format",
+    "format_args",
+    "panic",
+    "print",
+    "println",
+    "todo",
+    "unimplemented",
+    "unreachable",
+    "write",
+    "writeln",
+];
+
+/// Other macros that take a plain list of expressions.
+const LISTS: &[&str] = &["assert", "assert_eq", "assert_ne", "clone", "dbg", "vec"];
+
+/// The macros of `log` and `tracing`, which have a format string among syntax of their own.
+const LOGGING: &[&str] = &["debug", "error", "info", "trace", "warn"];
+
+fn is_one_of(call: &Macro, names: &[&str]) -> bool {
+    (call.path.segments.last()).is_some_and(|segment| types::is_one_of(&segment.ident, names))
+}
+
+pub(super) fn has_format_string(call: &Macro) -> bool {
+    is_one_of(call, FORMATTING) || is_one_of(call, LOGGING)
+}
+
+/// Lets `visit` rewrite each argument of a well-known macro. Tells whether `call` is one.
+pub(super) fn with_arguments(call: &mut Macro, visit: impl FnMut(&mut Expr)) -> bool {
+    if !is_one_of(call, FORMATTING) && !is_one_of(call, LISTS) {
+        return false;
+    }
+    let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+    else {
+        return false;
+    };
+    arguments.iter_mut().for_each(visit);
+    call.tokens = arguments.into_token_stream();
+    true
+}
+
+/// Visits each name that a format string at the top of `tokens` would capture. With `opaque`, also
+/// each identifier and format string, at any depth, that could be the use of a variable.
+pub(super) fn for_each_name(tokens: TokenStream, opaque: bool, visit: &mut impl FnMut(&Ident)) {
+    let mut dots = 0;
+    for token in tokens {
+        match &token {
+            TokenTree::Literal(literal) => {
+                let text = literal.to_string();
+                for name in captures(&text) {
+                    visit(&Ident::new(&text[name], literal.span()));
+                }
+            }
+            // After one dot comes a field or a method, and after two the end of a range.
+            TokenTree::Ident(name) if opaque && dots != 1 => visit(name),
+            TokenTree::Group(group) if opaque => for_each_name(group.stream(), opaque, visit),
+            _ => {}
+        }
+        let is_dot = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.');
+        dots = if is_dot { dots + 1 } else { 0 };
+    }
+}
+
+/// Where `{name}` and `{name:..}` have their names in a format string.
+pub(super) fn captures(format: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut position = 0;
+    while let Some(brace) = format[position..].find('{') {
+        position += brace + 1;
+        let rest = &format[position..];
+        if rest.starts_with('{') {
+            position += 1;
+        } else if let Some(length) = rest.find(['}', ':'])
+            && is_name(&rest[..length])
+        {
+            found.push(position..position + length);
+        }
+    }
+    found
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,232 @@
+//! Emits the code that keeps arguments, and that hands them back to a body.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Index, Type, parse_quote};
+
+use crate::closure::FnBound;
+use crate::composable::Composable;
+use crate::parameter::{Parameter, Passing, Stability};
+use crate::settings::{generated_at, hidden, relocate};
+use crate::{stability, types};
+
+/// The longest tuple that the runtime takes as a list of arguments.
+const TUPLE_LENGTH: usize = 8;
+
+impl Composable {
+    /// Defines the `static` that describes a composable to the runtime and to tools.
+    pub(crate) fn info(
+        &self,
+        name: &str,
+        kind: &TokenStream,
+        parameters: &[Parameter],
+    ) -> TokenStream {
+        let support = &self.support;
+        let names = parameters.iter().map(Parameter::name);
+        // With the span of the name, `line!()` is the line of `fn` and not of the attribute.
+        let line = quote_spanned!(self.function.sig.ident.span()=> ::core::line!());
+        quote!({
+            static INFO: #support::Info = #support::Info {
+                name: #name,
+                module: ::core::module_path!(),
+                file: ::core::file!(),
+                line: #line,
+                kind: #support::Kind::#kind,
+                parameters: &[#(#names),*],
+            };
+            &INFO
+        })
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.function.sig.ident.unraw().to_string()
+    }
+
+    /// A restartable call. `body` is given the place where each of `arguments` is kept.
+    pub(crate) fn call(
+        &self,
+        cx: &Ident,
+        info: &TokenStream,
+        arguments: Vec<TokenStream>,
+        body: impl FnOnce(&[TokenStream]) -> TokenStream,
+    ) -> TokenStream {
+        let (support, kept) = (&self.support, hidden("_kept"));
+        let (arguments, places) = tuple(arguments, &quote!(#kept));
+        let body = body(&places);
+        quote! {
+            #support::call(
+                #cx,
+                ::core::panic::Location::caller(),
+                #info,
+                #arguments,
+                |#cx, #kept| { let _ = &#cx; #body },
+            )
+        }
+    }
+
+    /// The runtime's `Argument` for `parameter`.
+    pub(crate) fn argument(&self, parameter: &Parameter) -> TokenStream {
+        let name = &parameter.argument;
+        let given = self.given_argument(parameter);
+        let argument = if parameter.may_be_absent() {
+            quote!(::core::option::Option::map(#name, |#name| #given))
+        } else {
+            given
+        };
+        match &parameter.conditions[..] {
+            [] => argument,
+            conditions => quote!({
+                #[cfg(all(#(#conditions),*))]
+                { #argument }
+            }),
+        }
+    }
+
+    fn given_argument(&self, parameter: &Parameter) -> TokenStream {
+        let span = generated_at(parameter.ty.span());
+        let (support, name) = (self.support.at(span), &parameter.argument);
+        match &parameter.passing {
+            Passing::Reference(referent) => {
+                let rule = self.rule(parameter, referent, &quote!(#name));
+                let store = quote_spanned!(span=> #support::probe::<_, ()>(#name).store());
+                quote_spanned!(span=> #support::reference(#store, #rule, #name))
+            }
+            Passing::Handle(bound) | Passing::OptionalHandle(bound) => {
+                self.closure_argument(parameter, bound, &quote!(#name))
+            }
+            _ => {
+                let rule = self.rule(parameter, &parameter.ty, &quote!(&#name));
+                quote_spanned!(span=> #support::value(#rule, #name))
+            }
+        }
+    }
+
+    /// The rule that compares `value`, which is a reference to a `ty`.
+    fn rule(&self, parameter: &Parameter, ty: &Type, value: &TokenStream) -> TokenStream {
+        let span = generated_at(parameter.ty.span());
+        let support = self.support.at(span);
+        match parameter.stability {
+            Stability::Changed => quote!(#support::Changed),
+            Stability::Vouched => {
+                quote_spanned!(span=> #support::vouched(#support::probe::<_, ()>(#value).rule()))
+            }
+            Stability::Inferred => {
+                let shape = stability::shape(ty, &self.function.sig.generics);
+                if types::mentions(&shape, &|ident| ident == "impl") {
+                    return quote!(#support::Changed);
+                }
+                quote!(#support::probe::<_, #shape>(#value).rule())
+            }
+        }
+    }
+
+    /// What the body sees of an argument that was given. `kept` is a reference to where it is kept.
+    pub(crate) fn restore(&self, parameter: &Parameter, kept: &TokenStream) -> TokenStream {
+        let span = generated_at(parameter.ty.span());
+        let support = self.support.at(span);
+        let kept = relocate(kept, span);
+        match parameter.passing {
+            Passing::Reference(_) => quote_spanned!(span=> #support::borrowed(#kept)),
+            Passing::Handle(_) | Passing::OptionalHandle(_) => quote!(#support::handle(#kept)),
+            _ => quote_spanned!(span=> #support::owned(#kept)),
+        }
+    }
+
+    /// Defines the trampoline of a closure parameter.
+    pub(crate) fn trampoline(&self, parameter: &Parameter) -> Option<TokenStream> {
+        let bound = parameter.passing.handle()?;
+        let detached = bound.detached(&|ty| self.may_be_generic(ty));
+        let scoped = self.content_parameters(bound).is_some();
+        let trampoline = detached.trampoline(&self.support, &trampoline_name(parameter), scoped);
+        let conditions = &parameter.conditions;
+        Some(quote!(#(#[cfg(#conditions)])* #trampoline))
+    }
+
+    /// The runtime's `Argument` for `closure`, which is passed for `parameter`.
+    pub(crate) fn closure_argument(
+        &self,
+        parameter: &Parameter,
+        bound: &FnBound,
+        closure: &TokenStream,
+    ) -> TokenStream {
+        let (support, erased, it) = (&self.support, bound.bound(), hidden("it"));
+        let trampoline = trampoline_name(parameter);
+        let enter = self.enter_content(parameter, bound);
+        quote! {
+            #support::closure::<_, dyn #erased, _, _>(
+                #closure,
+                |#it| #it,
+                |#it| #trampoline(#it, #enter),
+            )
+        }
+    }
+
+    /// If a closure is content that can restart, the place of its composer and its other inputs.
+    fn content_parameters(&self, bound: &FnBound) -> Option<(usize, Vec<Parameter>)> {
+        let own_composer = types::bare_name(&self.composer.ty);
+        let composer = bound.inputs.iter().position(|ty| {
+            let is_alias = matches!(types::peel(ty), Type::Reference(it) if it.mutability.is_some()
+                && own_composer.is_some()
+                && types::bare_name(&it.elem) == own_composer);
+            is_alias || types::is_composer(ty)
+        })?;
+        let generics = &self.function.sig.generics;
+        let others: Vec<_> = (bound.arguments().into_iter().zip(&bound.inputs).enumerate())
+            .filter(|&(index, _)| index != composer)
+            .map(|(index, (name, ty))| {
+                Parameter::plain(index, name.clone(), parse_quote!(#name), ty, generics)
+            })
+            .collect();
+        let can_be_kept =
+            |it: &Parameter| matches!(it.passing, Passing::Value | Passing::Reference(_));
+        (bound.returns_unit() && others.iter().all(can_be_kept)).then_some((composer, others))
+    }
+
+    /// The function that calls content in a restart scope of its own.
+    fn enter_content(&self, parameter: &Parameter, bound: &FnBound) -> Option<TokenStream> {
+        let (composer, inputs) = self.content_parameters(bound)?;
+        let (support, handle, names) = (&self.support, hidden("handle"), bound.arguments());
+        let name = format!("{}::{}", self.name(), parameter.name());
+        let info = self.info(&name, &quote!(Content), &inputs);
+        let mut arguments: Vec<_> = inputs.iter().map(|it| self.argument(it)).collect();
+        arguments.push(quote!(#support::content(#handle)));
+        let call = self.call(&names[composer], &info, arguments, |places| {
+            let bindings = inputs.iter().zip(places).map(|(input, place)| {
+                let (name, value) = (&input.argument, self.restore(input, &quote!(&#place)));
+                quote!(let #name = #value;)
+            });
+            let handle = &places[inputs.len()];
+            quote!(#(#bindings)* (#support::borrowed(&#handle).read())(#(#names),*))
+        });
+        Some(quote!(|#handle, #(#names),*| #call))
+    }
+}
+
+impl Parameter {
+    /// Whether the argument arrives in an `Option`.
+    pub(crate) fn may_be_absent(&self) -> bool {
+        self.fallback.is_some() || matches!(self.passing, Passing::OptionalHandle(_))
+    }
+}
+
+fn trampoline_name(parameter: &Parameter) -> Ident {
+    format_ident!("__trampoline{}", parameter.index)
+}
+
+/// Puts `items` in a tuple, nested if they are many, and says where each is found from `root`.
+fn tuple(mut items: Vec<TokenStream>, root: &TokenStream) -> (TokenStream, Vec<TokenStream>) {
+    let field = |index| {
+        let index = Index::from(index);
+        quote!(#root.#index)
+    };
+    let mut places: Vec<_> = (0..items.len()).map(field).collect();
+    if items.len() > TUPLE_LENGTH {
+        let last = TUPLE_LENGTH - 1;
+        let (rest, rest_places) = tuple(items.split_off(last), &field(last));
+        items.push(rest);
+        places.splice(last.., rest_places);
+    }
+    (quote!((#(#items,)*)), places)
+}

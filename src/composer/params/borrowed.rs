@@ -1,0 +1,228 @@
+//! Arguments that were passed by reference: where the copy lives, and when it is made.
+
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+use super::Params;
+use super::argument::{Argument, Keepable, Kept};
+use super::rule::{Probe, Rule};
+use super::shared::{Loans, Shared};
+use crate::snapshot::{Derived, State, StateList, StateMap, StateSet, ThreadDerived, ThreadState};
+
+/// Up to this many bytes, a copy of one's own is cheaper than sharing one.
+const SMALL_BYTES: usize = 64;
+
+/// A kept copy of a `T`.
+pub trait Store<T: ?Sized>: Kept {
+    /// Keeps a copy of `value`.
+    fn new(params: &mut Params, value: &T) -> Self;
+
+    /// Comes to stand for `value`, and tells whether that is a change.
+    fn update<R: Rule<T>>(&mut self, params: &mut Params, value: &T) -> bool;
+
+    /// The copy.
+    fn get(&self) -> &T;
+}
+
+/// An argument that was passed by reference. It is kept in `S` and compared by `R`.
+#[derive(Debug)]
+pub struct Reference<'a, T: ?Sized, S, R>(&'a T, PhantomData<(S, R)>);
+
+/// Wraps an argument that was passed by reference.
+#[inline(always)]
+pub fn reference<T: ?Sized, S, R>(
+    _store: PhantomData<S>,
+    _rule: R,
+    value: &T,
+) -> Reference<'_, T, S, R> {
+    Reference(value, PhantomData)
+}
+
+/// A reference parameter at rest.
+#[derive(Debug)]
+pub struct Referent<T: ?Sized, S>(S, PhantomData<T>);
+
+/// Lends a parameter to one run of a body.
+#[inline(always)]
+pub fn borrowed<T: ?Sized, S: Store<T>>(kept: &Referent<T, S>) -> &T {
+    kept.0.get()
+}
+
+impl<T: ?Sized + 'static, S: Kept> Kept for Referent<T, S> {
+    const LENDS: bool = S::LENDS;
+
+    #[inline]
+    fn lend(&self, loans: &mut Loans) {
+        self.0.lend(loans);
+    }
+}
+
+impl<T: ?Sized + 'static, S: Store<T>, R: Rule<T>> Argument for Reference<'_, T, S, R> {
+    type Kept = Referent<T, S>;
+
+    #[inline]
+    fn keep(self, params: &mut Params) -> Self::Kept {
+        Referent(S::new(params, self.0), PhantomData)
+    }
+
+    #[inline]
+    fn update(self, params: &mut Params, kept: &mut Self::Kept) -> bool {
+        kept.0.update::<R>(params, self.0)
+    }
+}
+
+/// A copy that lies among the kept arguments themselves.
+#[derive(Debug)]
+pub struct Own<T>(T);
+
+impl<T: 'static> Kept for Own<T> {}
+
+impl<T: Clone + 'static> Store<T> for Own<T> {
+    #[inline]
+    fn new(_: &mut Params, value: &T) -> Self {
+        Self(value.clone())
+    }
+
+    #[inline]
+    fn update<R: Rule<T>>(&mut self, _: &mut Params, value: &T) -> bool {
+        let changed = !R::same(&self.0, value);
+        if changed || R::prefers(&self.0, value) {
+            self.0 = value.clone();
+        }
+        changed
+    }
+
+    #[inline]
+    fn get(&self) -> &T {
+        &self.0
+    }
+}
+
+impl Store<str> for Own<CompactString> {
+    #[inline]
+    fn new(_: &mut Params, value: &str) -> Self {
+        Self(value.into())
+    }
+
+    #[inline]
+    fn update<R: Rule<str>>(&mut self, _: &mut Params, value: &str) -> bool {
+        let changed = !R::same(&self.0, value);
+        if changed {
+            self.0.clear();
+            self.0.push_str(value);
+        }
+        changed
+    }
+
+    #[inline]
+    fn get(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A copy of a type whose size in bytes is all that it costs: its own if small, else shared.
+#[derive(Debug)]
+pub enum Flat<Small, Large> {
+    /// At most [`SMALL_BYTES`].
+    Small(Own<Small>),
+    /// Anything larger.
+    Large(Shared<Large>),
+}
+
+impl<Small: 'static, Large: 'static> Kept for Flat<Small, Large> {
+    const LENDS: bool = true;
+
+    #[inline]
+    fn lend(&self, loans: &mut Loans) {
+        if let Self::Large(shared) = self {
+            shared.lend(loans);
+        }
+    }
+}
+
+impl<T, Small: 'static, Large> Store<T> for Flat<Small, Large>
+where
+    T: ToOwned<Owned = Large> + ?Sized,
+    Large: Borrow<T> + 'static,
+    Own<Small>: Store<T>,
+{
+    #[inline]
+    fn new(params: &mut Params, value: &T) -> Self {
+        if size_of_val(value) <= SMALL_BYTES {
+            Self::Small(Own::new(params, value))
+        } else {
+            Self::Large(Shared::new(params, value))
+        }
+    }
+
+    #[inline]
+    fn update<R: Rule<T>>(&mut self, params: &mut Params, value: &T) -> bool {
+        match (&mut *self, size_of_val(value) <= SMALL_BYTES) {
+            (Self::Small(own), true) => own.update::<R>(params, value),
+            (Self::Large(shared), false) => shared.update::<R>(params, value),
+            _ => {
+                *self = Self::new(params, value);
+                true
+            }
+        }
+    }
+
+    #[inline]
+    fn get(&self) -> &T {
+        match self {
+            Self::Small(own) => own.get(),
+            Self::Large(shared) => shared.get(),
+        }
+    }
+}
+
+/// A type that is cloned by counting a reference.
+pub trait Counted: Clone {}
+impl<T: ?Sized> Counted for Rc<T> {}
+impl<T: ?Sized> Counted for Arc<T> {}
+impl<T> Counted for State<T> {}
+impl<T> Counted for Derived<T> {}
+impl<T> Counted for ThreadState<T> {}
+impl<T> Counted for ThreadDerived<T> {}
+impl<T> Counted for StateList<T> {}
+impl<T> Counted for StateSet<T> {}
+impl<K, V> Counted for StateMap<K, V> {}
+
+impl<T: Counted, Shape: ?Sized> Probe<T, Shape, 0> {
+    /// A handle is shared already.
+    #[inline(always)]
+    pub fn store(&self) -> PhantomData<Own<T>> {
+        PhantomData
+    }
+}
+
+impl<Shape: ?Sized> Probe<str, Shape, 1> {
+    /// Short text needs no allocation.
+    #[inline(always)]
+    pub fn store(&self) -> PhantomData<Flat<CompactString, String>> {
+        PhantomData
+    }
+}
+
+impl<T: Copy, Shape: ?Sized> Probe<T, Shape, 2> {
+    /// Nor does small plain data.
+    #[inline(always)]
+    pub fn store(&self) -> PhantomData<Flat<T, T>> {
+        PhantomData
+    }
+}
+
+impl<T: ?Sized, Shape: ?Sized> Probe<T, Shape, 3> {
+    /// Anything else may own any amount of memory.
+    #[inline(always)]
+    pub fn store(&self) -> PhantomData<Shared<T::Owned>>
+    where
+        T: Keepable,
+    {
+        PhantomData
+    }
+}
