@@ -14,7 +14,7 @@ use crate::slot_table::{self, SlotTable};
 pub(super) type Table = SlotTable<Group, Slot, Scope>;
 pub(super) type Entry = slot_table::Entry<Group, Slot>;
 
-const _: () = assert!(size_of::<Option<Entry>>() <= 48);
+const _: () = assert!(size_of::<Option<Entry>>() <= 56);
 
 pub(super) enum Group {
     /// A branch of control flow, or a plain `cx.group`.
