@@ -38,3 +38,7 @@ pub use host::Host;
 pub use nodes::{column, node, row, text};
 pub use op::Op;
 pub use recording::RecordingTree;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/testing.md")]
+struct Manual;

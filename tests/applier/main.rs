@@ -1,6 +1,7 @@
 //! The boundary to the host's tree.
 
 mod conformance;
+mod host;
 mod permutation;
 mod recording;
 mod tree;
