@@ -22,13 +22,13 @@ mod effect;
 mod recomposer;
 mod slot_table;
 
+pub use composer::params::rule::Stable;
 pub use composer::{
     Caught, Composer, Composition, CompositionContext, Error, ErrorKind, Given, Input, Invalidator,
     Lent, Lifecycle, Local, Locals, Movable, NodeBuilder, OwnedComposition, PausedComposition,
     StackFrame, Subcomposer, Sublayout, Warning,
 };
 pub use effect::Cleanup;
-pub use composer::params::rule::Stable;
 pub use recomposer::{NextFrame, Recomposer};
 #[doc = include_str!("../docs/composables.md")]
 pub use reprise_macros::composable;

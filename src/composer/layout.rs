@@ -14,7 +14,7 @@ use crate::slot_table::{self, SlotTable};
 pub(super) type Table = SlotTable<Group, Slot, Scope>;
 pub(super) type Entry = slot_table::Entry<Group, Slot>;
 
-const _: () = assert!(size_of::<Option<Entry>>() <= 56);
+const _: () = assert!(size_of::<Option<Entry>>() <= 48);
 
 pub(super) enum Group {
     /// A branch of control flow, or a plain `cx.group`.
@@ -31,7 +31,13 @@ pub(super) enum Group {
         fingerprint: u32,
         key: Erased<dyn Any, 1>,
     },
-    Node(Node),
+    Node {
+        site: Site,
+        factory: Erased<dyn Factory, 1>,
+        /// `None` until the node is committed.
+        element: Option<ElementId>,
+        node: NodeMarks,
+    },
     /// A restart scope: always a link, to the segment that holds its content.
     Scope {
         site: Site,
@@ -42,11 +48,7 @@ pub(super) enum Group {
     },
 }
 
-pub(super) struct Node {
-    pub(super) site: Site,
-    pub(super) factory: Erased<dyn Factory, 1>,
-    /// `None` until the node is committed.
-    pub(super) element: Option<ElementId>,
+pub(super) struct NodeMarks {
     pub(super) status: NodeStatus,
     /// Whether the host was last told to deactivate it.
     pub(super) inactive: bool,
@@ -121,7 +123,7 @@ pub(super) fn fingerprint_of(entry: &Entry) -> u32 {
             Group::Keyed { fingerprint, .. } => *fingerprint,
             Group::Chunk { .. } => NO_FINGERPRINT,
             Group::Branch { site, ordinal } => fingerprint(site, *ordinal),
-            Group::Inline { site, .. } | Group::Scope { site } | Group::Node(Node { site, .. }) => {
+            Group::Inline { site, .. } | Group::Scope { site } | Group::Node { site, .. } => {
                 fingerprint(site, 0)
             }
         },

@@ -11,7 +11,9 @@ use super::erased::{Erased, Widen};
 use super::group::{Group, Opened};
 use super::info::{Info, Site};
 use super::input::{Input, Kept, Lent};
-use super::layout::{self, Entry, NO_FINGERPRINT, Node, NodeStatus, PropertyStatus, Reuse, Slot};
+use super::layout::{
+    self, Entry, NO_FINGERPRINT, NodeMarks, NodeStatus, PropertyStatus, Reuse, Slot,
+};
 use super::layout::{fingerprint, same_site};
 use super::scope::Body;
 use crate::applier::{self, Applier, Handle};
@@ -211,7 +213,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
         let header = self.group.header();
         let core = &mut self.group.core;
         if let Some(Entry::Group {
-            data: layout::Group::Node(node),
+            data: layout::Group::Node { node, .. },
             ..
         }) = header.and_then(|header| core.table.entry_mut(core.cursor.segment, header))
         {
@@ -258,16 +260,22 @@ where
 
 impl Core {
     #[inline]
-    fn open_node(&mut self, site: Site, factory: TypeId) -> Option<Opened> {
+    fn open_node(&mut self, site: Site, wanted: TypeId) -> Option<Opened> {
         let (len, is_reset) = self.seek(
             |_| fingerprint(site, 0),
             |_, entry| match entry {
                 Entry::Group {
                     len,
-                    data: layout::Group::Node(node),
-                } if same_site(node.site, site)
-                    && node.reuse != Reuse::Retired
-                    && node.factory.holds(factory) =>
+                    data:
+                        layout::Group::Node {
+                            site: s,
+                            factory,
+                            node,
+                            ..
+                        },
+                } if factory.holds(wanted)
+                    && same_site(s, site)
+                    && node.reuse != Reuse::Retired =>
                 {
                     Some((
                         *len as usize,
@@ -285,7 +293,7 @@ impl Core {
 
     fn reuse_node(&mut self) {
         if let Some(Entry::Group {
-            data: layout::Group::Node(node),
+            data: layout::Group::Node { node, .. },
             ..
         }) = self.cursor.peek_mut(&mut self.table)
         {
@@ -301,15 +309,17 @@ impl Core {
         reuse: Reuse,
         factory: Erased<dyn Factory, 1>,
     ) -> Opened {
-        let node = Node {
-            site,
-            factory,
-            element: None,
+        let node = NodeMarks {
             status: NodeStatus::Settled,
             inactive: false,
             reuse,
         };
-        self.open_new(layout::Group::Node(node))
+        self.open_new(layout::Group::Node {
+            site,
+            factory,
+            element: None,
+            node,
+        })
     }
 
     #[inline]

@@ -85,7 +85,7 @@ impl Core {
             match self.table.entry_mut(id, index) {
                 Some(Entry::Link { segment, .. }) => scopes.push(*segment),
                 Some(Entry::Group {
-                    data: Group::Node(node),
+                    data: Group::Node { node, .. },
                     ..
                 }) => {
                     node.status = NodeStatus::ToDeactivate;

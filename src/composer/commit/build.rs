@@ -5,7 +5,7 @@ use crate::applier::{ElementId, Handle, Lent, Notice, Outline, Splices};
 use crate::capacity;
 use crate::composer::core::Core;
 use crate::composer::items::ListEdit;
-use crate::composer::layout::{Effect, Entry, Group, Node, NodeStatus, PropertyStatus, Slot};
+use crate::composer::layout::{Effect, Entry, Group, NodeMarks, NodeStatus, PropertyStatus, Slot};
 use crate::composer::scope::{Flags, ScopeId};
 
 #[derive(Default)]
@@ -58,10 +58,15 @@ impl Core {
                     _ = commit_effect(effect, &mut self.outline, aftermath)
                 }
                 Entry::Group {
-                    data: Group::Node(node),
+                    data:
+                        Group::Node {
+                            element: Some(element),
+                            node,
+                            ..
+                        },
                     ..
                 } if node.status != NodeStatus::Settled => {
-                    commit_node(node, &mut self.outline, tree);
+                    notify_of_reuse(node, *element, &self.outline, tree);
                 }
                 _ => {}
             }
@@ -160,9 +165,23 @@ impl Core {
             match entry {
                 Entry::Group {
                     len,
-                    data: Group::Node(node),
+                    data:
+                        Group::Node {
+                            factory,
+                            element,
+                            node,
+                            ..
+                        },
                 } => {
-                    let host = commit_node(node, outline, tree);
+                    let host = *element.get_or_insert_with(|| {
+                        if node.status == NodeStatus::ToReuse {
+                            node.status = NodeStatus::Settled;
+                        }
+                        outline.add_node(factory.as_mut().make(tree))
+                    });
+                    if node.status != NodeStatus::Settled {
+                        notify_of_reuse(node, host, outline, tree);
+                    }
                     let end = top.index + *len as usize - 1;
                     open.push(Container { index: end, ..top });
                     top = Container {
@@ -215,22 +234,20 @@ impl Core {
     }
 }
 
-#[inline]
-fn commit_node(node: &mut Node, outline: &mut Outline, tree: &mut Lent<'_>) -> ElementId {
-    let is_new = node.element.is_none();
-    let element = *node
-        .element
-        .get_or_insert_with(|| outline.add_node(node.factory.as_mut().make(tree)));
-    let notice = match std::mem::replace(&mut node.status, NodeStatus::Settled) {
-        NodeStatus::ToDeactivate if !node.inactive => Notice::Deactivate,
-        NodeStatus::ToReuse if !is_new => Notice::Reuse,
-        _ => return element,
-    };
-    if let Some(notice) = outline.host_of(element).map(notice) {
-        node.inactive = matches!(notice, Notice::Deactivate(_));
-        tree.notify(notice);
+fn notify_of_reuse(
+    node: &mut NodeMarks,
+    element: ElementId,
+    outline: &Outline,
+    tree: &mut Lent<'_>,
+) {
+    let deactivate =
+        std::mem::replace(&mut node.status, NodeStatus::Settled) == NodeStatus::ToDeactivate;
+    let was_inactive = std::mem::replace(&mut node.inactive, deactivate);
+    match outline.host_of(element) {
+        Some(handle) if !deactivate => tree.notify(Notice::Reuse(handle)),
+        Some(handle) if !was_inactive => tree.notify(Notice::Deactivate(handle)),
+        _ => {}
     }
-    element
 }
 
 #[inline]
