@@ -33,8 +33,11 @@ pub enum Edit {
     Remove(Range<usize>),
     /// Call [`toggle_mark`] on the label of every tenth row.
     MarkEveryTenth,
-    /// Select the row with this id.
-    Select(u32),
+    /// Select this row. As with a click, the row is known and needs no search.
+    Select {
+        id: u32,
+        position: usize,
+    },
     Swap(usize, usize),
     /// Put the rows in the order of [`permuted`].
     Permute(Vec<u32>),
@@ -140,7 +143,11 @@ impl Script {
             Action::Select => {
                 // Any row but the selected one, which would be no change.
                 *selected = (*selected + self.random.u32(..positions.end - 1)) % positions.end + 1;
-                Edit::Select(*selected)
+                // No row has moved since they were made.
+                Edit::Select {
+                    id: *selected,
+                    position: *selected as usize - 1,
+                }
             }
             Action::Swap => Edit::Swap(1, size - 2),
             Action::Remove => Edit::Remove(size / 2..size / 2 + 1),
@@ -180,7 +187,7 @@ impl Model {
                     .step_by(10)
                     .for_each(|row| row.marked = !row.marked);
             }
-            Edit::Select(id) => self.selected = *id,
+            Edit::Select { id, .. } => self.selected = *id,
             Edit::Swap(first, second) => self.rows.swap(*first, *second),
             Edit::Permute(sources) => self.rows = permuted(&self.rows, sources),
         }

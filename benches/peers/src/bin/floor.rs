@@ -93,9 +93,8 @@ impl Rows for List {
                     self.arena.set_text(row.label_node, &row.label);
                 }
             }
-            Edit::Select(id) => {
-                // A click handler knows its row. In this workload, row n has the id n + 1.
-                let node = self.rows[*id as usize - 1].node;
+            Edit::Select { position, .. } => {
+                let node = self.rows[*position].node;
                 if let Some(old) = self.selected.replace(node) {
                     self.arena[old].selected = false;
                 }

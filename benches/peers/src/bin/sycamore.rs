@@ -1,7 +1,7 @@
 //! Sycamore's signals, with an effect for each changing property.
 //!
-//! In the usual form every row compares the selected id with its own. In the form `flags`, one
-//! effect does that and sets a signal in each of the two rows concerned.
+//! In the usual form every row compares the selected id with its own. In the form `flags`, each
+//! row has a signal that says whether it is selected.
 
 use std::{hint::black_box, ops::Range};
 
@@ -69,64 +69,50 @@ fn set_children<T>(parent: Id, rows: &[T], node_of: impl Fn(&T) -> Id) {
     });
 }
 
-fn list(top: Id, items: Signal<Vec<Item>>, selected: Signal<u32>) {
+/// Selects the row with this id, at this position.
+type Select = Box<dyn FnMut(u32, usize)>;
+
+fn list(top: Id, items: Signal<Vec<Item>>) -> Select {
+    let selected = create_signal(NO_ROW);
     let view = move |item: Item| row(item, move || selected.get() == item.id);
     let nodes = map_keyed(items, view, |item| item.id);
     create_effect(move || nodes.with(|nodes| set_children(top, nodes, |&node| node)));
+    Box::new(move |id, _| selected.set(id))
 }
 
-fn list_with_flags(top: Id, items: Signal<Vec<Item>>, selected: Signal<u32>) {
-    #[derive(Clone, Copy)]
-    struct Shown {
-        id: u32,
-        node: Id,
-        flag: Signal<bool>,
-    }
-
+fn list_with_flags(top: Id, items: Signal<Vec<Item>>) -> Select {
     let view = move |item: Item| {
-        let flag = create_signal(selected.get_untracked() == item.id);
-        Shown {
-            id: item.id,
-            node: row(item, move || flag.get()),
-            flag,
-        }
+        let flag = create_signal(false);
+        (row(item, move || flag.get()), flag)
     };
     let rows = map_keyed(items, view, |item| item.id);
-    create_effect(move || rows.with(|rows| set_children(top, rows, |row| row.node)));
+    create_effect(move || rows.with(|rows| set_children(top, rows, |&(node, _)| node)));
 
-    let mut old = NO_ROW;
-    create_effect(move || {
-        let new = selected.get();
-        let concerned: Vec<Shown> = rows.with_untracked(|rows| {
-            rows.iter()
-                .filter(|row| row.id == new || row.id == old)
-                .copied()
-                .collect()
-        });
-        concerned.iter().for_each(|row| row.flag.set(row.id == new));
-        old = new;
-    });
+    let mut selected = None;
+    Box::new(move |_, position| {
+        let (_, flag) = rows.with_untracked(|rows| rows[position]);
+        if let Some(old) = selected.replace(flag) {
+            old.set(false);
+        }
+        flag.set(true);
+    })
 }
 
 struct List {
     top: Id,
     items: Signal<Vec<Item>>,
-    selected: Signal<u32>,
+    select: Select,
 }
 
 impl Rows for List {
     fn new() -> Self {
         let top = with_arena(|arena| arena.add_box(Vec::new()));
-        let (items, selected) = (create_signal(Vec::new()), create_signal(NO_ROW));
-        match peers::form().as_deref() {
-            Some("flags") => list_with_flags(top, items, selected),
-            _ => list(top, items, selected),
-        }
-        Self {
-            top,
-            items,
-            selected,
-        }
+        let items = create_signal(Vec::new());
+        let select = match peers::form().as_deref() {
+            Some("flags") => list_with_flags(top, items),
+            _ => list(top, items),
+        };
+        Self { top, items, select }
     }
 
     fn edit(&mut self, edit: &Edit) {
@@ -144,7 +130,7 @@ impl Rows for List {
                         .for_each(|item| item.label.update(toggle_mark))
                 });
             }
-            Edit::Select(id) => self.selected.set(*id),
+            Edit::Select { id, position } => (self.select)(*id, *position),
             Edit::Swap(first, second) => items.update(|items| items.swap(*first, *second)),
             Edit::Permute(sources) => items.update(|items| *items = permuted(items, sources)),
         }

@@ -178,7 +178,7 @@ impl Rows for List {
                     item.label.update(toggle_mark);
                 }
             }
-            Edit::Select(id) => selected.set(*id),
+            Edit::Select { id, .. } => selected.set(*id),
             Edit::Swap(first, second) => change(&mut |items| items.swap(*first, *second)),
             Edit::Permute(sources) => {
                 let reordered = permuted(&items.get_non_reactive(), sources);

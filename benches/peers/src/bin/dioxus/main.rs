@@ -143,7 +143,7 @@ impl Rows for List {
                     toggle_mark(&mut item.label.write());
                 }
             }),
-            Edit::Select(id) => host.frame(|| selected.set(*id)),
+            Edit::Select { id, .. } => host.frame(|| selected.set(*id)),
             Edit::Swap(first, second) => host.frame(|| items.write().swap(*first, *second)),
             Edit::Permute(sources) => host.frame(|| {
                 let reordered = permuted(&items.peek(), sources);
