@@ -1,8 +1,8 @@
 //! Each operation of the snapshot system, alone and beside a second thread that does the same.
 
 use std::hint::black_box;
-use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Barrier, LazyLock};
 use std::thread;
 use std::time::Duration;
 
@@ -154,7 +154,7 @@ fn observers(c: &mut Criterion) {
 
 fn collections(c: &mut Criterion) {
     for len in [1_000, 1_000_000] {
-        let list = StateList::from_iter(0..len as i64);
+        let list = LazyLock::new(|| StateList::from_iter(0..len as i64));
         let name = |operation| format!("{operation}_in_{len}");
         on_one_and_two_threads(c, &name("list_get"), || |_| list.get(len / 2));
         on_one_and_two_threads(c, &name("list_remove_and_insert"), || {
@@ -167,7 +167,7 @@ fn collections(c: &mut Criterion) {
                 list.read().changes_since(&before)
             }
         });
-        let map = StateMap::from_iter((0..len).map(|key| (key, 0)));
+        let map = LazyLock::new(|| StateMap::from_iter((0..len).map(|key| (key, 0))));
         on_one_and_two_threads(c, &name("map_get"), || |n| map.get(&(n as usize % len)));
         on_one_and_two_threads(c, &name("map_insert"), || {
             |n| map.insert(n as usize % len, n)
@@ -186,9 +186,9 @@ fn bulk_edits(c: &mut Criterion) {
     for len in [10_000, 1_000_000] {
         group.throughput(Throughput::Elements(len));
         let mut bench = |name, edit: &dyn Fn(&StateList<u64>)| {
-            let original = StateList::from_iter(0..len);
+            let list = LazyLock::new(|| StateList::from_iter(0..len));
             group.bench_function(BenchmarkId::new(name, len), |bencher| {
-                bencher.iter(|| edit(&original))
+                bencher.iter(|| edit(&list))
             });
         };
         bench("push", &|_| {

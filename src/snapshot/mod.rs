@@ -26,6 +26,8 @@ mod state;
 mod store;
 mod stream;
 mod sync;
+#[cfg(test)]
+mod tests;
 mod track;
 mod value;
 mod view;

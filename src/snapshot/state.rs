@@ -95,10 +95,7 @@ impl<T: Send + Sync + 'static> State<T> {
     #[inline]
     #[track_caller]
     pub fn set(&self, value: T) {
-        let mut new = Some(Value::new(value));
-        view::modify::<T>(&self.cell, Access::Peek, |old| {
-            self.take_if_changed(old, &mut new)
-        });
+        view::set(&self.cell, Value::new(value));
     }
 
     /// Edits a clone of the value and writes it back, atomically: no other thread's write comes
@@ -123,19 +120,13 @@ impl<T: Send + Sync + 'static> State<T> {
     #[inline]
     #[track_caller]
     pub(super) fn replace_with<R>(&self, next: impl FnOnce(&T) -> (T, R)) -> R {
-        let (mut new, mut result) = (None, None);
-        view::modify::<T>(&self.cell, Access::Update, |old| {
+        let mut result = None;
+        view::modify(&self.cell, Access::Update, |old| {
             let (value, output) = old.with(next);
-            (new, result) = (Some(Value::new(value)), Some(output));
-            self.take_if_changed(old, &mut new)
+            result = Some(output);
+            Value::new(value)
         });
         result.expect("a write runs its closure or panics")
-    }
-
-    /// An equivalent value stays where it is, so that it is dropped after the locks are released.
-    #[inline]
-    fn take_if_changed(&self, old: &Value, new: &mut Option<Value>) -> Option<Value> {
-        new.take_if(|new| !(self.cell.rules.equivalent)(old, new))
     }
 
     /// The value in the current view, with no trace in any observer or transaction.

@@ -12,7 +12,7 @@ use super::teardown::drop_link;
 use crate::snapshot::info::{Place, StateId, StateInfo};
 use crate::snapshot::policy::{Kind, Rules};
 use crate::snapshot::store::{Stamp, StateCell, Version};
-use crate::snapshot::sync::{AtomicU64, ShortLock};
+use crate::snapshot::sync::{AtomicBool, AtomicU64, ShortLock};
 use crate::snapshot::value::Value;
 use crate::snapshot::view::{Access, Current};
 
@@ -24,15 +24,17 @@ pub(crate) struct DerivedNode {
     calculation: Option<Calculation>,
     pub(super) rules: &'static Rules,
     made_at: Place,
+    /// Unlike its address, this is never used again.
+    pub(super) serial: Stamp,
     /// The last evaluation, from whichever snapshot.
-    pub(super) cache: ShortLock<Option<Arc<Evaluation>>>,
+    cache: ShortLock<Option<Arc<Evaluation>>>,
 }
 
 /// A result, and the versions that it was calculated from. It is right wherever those are seen.
 pub(crate) struct Evaluation {
     pub(super) value: Value,
     /// Names the value: an evaluation that carries it over unchanged keeps this too.
-    pub(super) result: Stamp,
+    result: Stamp,
     /// In read order.
     pub(crate) dependencies: Dependencies,
     /// The moment of the global state that it was made at.
@@ -41,6 +43,8 @@ pub(crate) struct Evaluation {
     valid_in: AtomicU64,
     /// It depends on a trigger, which changes without changing any view's epoch.
     volatile: bool,
+    /// Its node has cached a later one.
+    superseded: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -68,6 +72,7 @@ impl DerivedNode {
             calculation: Some(calculation),
             rules,
             made_at,
+            serial: Stamp::private(),
             cache: ShortLock::new(None),
         })
     }
@@ -84,11 +89,24 @@ impl DerivedNode {
         self.calculation.as_ref().expect("the node is alive")()
     }
 
-    /// The result in the current view. Snapshots hear of the read; the tracker is left to the caller.
-    pub(crate) fn read(self: &Arc<Self>, access: Access) -> DerivedRead {
+    #[inline]
+    pub(super) fn cached(&self) -> Option<Arc<Evaluation>> {
+        self.cache.lock().clone()
+    }
+
+    #[inline]
+    pub(super) fn store(&self, evaluation: Arc<Evaluation>) {
+        let replaced = self.cache.lock().replace(evaluation);
+        if let Some(replaced) = replaced {
+            replaced.superseded.store(true, Relaxed);
+        }
+    }
+
+    /// The result in the current view, with nobody subscribed to it.
+    pub(crate) fn peek(self: &Arc<Self>) -> DerivedRead {
         DerivedRead {
             node: self.clone(),
-            evaluation: resolve(self, access),
+            evaluation: resolve(self, Access::Peek),
         }
     }
 }
@@ -100,18 +118,16 @@ impl Drop for DerivedNode {
 }
 
 impl Evaluation {
+    #[inline]
     pub(super) fn new(
         Version {
             stamp: result,
             value,
         }: Version,
-        mut dependencies: Dependencies,
+        dependencies: Dependencies,
         time: Stamp,
         epoch: Stamp,
     ) -> Arc<Self> {
-        if dependencies.spilled() {
-            Dependency::remove_repeats(&mut dependencies);
-        }
         let volatile = dependencies.iter().any(|dependency| match dependency {
             Dependency::Cell(cell, _) => matches!(cell.rules.kind, Kind::Trigger),
             Dependency::Derived(read) => read.evaluation.volatile,
@@ -122,6 +138,7 @@ impl Evaluation {
             dependencies,
             time,
             valid_in: AtomicU64::new(epoch.0),
+            superseded: AtomicBool::new(false),
             volatile,
         })
     }
@@ -135,8 +152,28 @@ impl Evaluation {
         self.valid_in.store(epoch.0, Relaxed);
     }
 
-    /// Tells the snapshots around `view` of everything below this result, as if it were read now.
-    pub(super) fn replay_reads(&self, view: &Current, access: Access) {
+    pub(super) fn is_superseded(&self) -> bool {
+        self.superseded.load(Relaxed)
+    }
+
+    /// The result, for a later evaluation that comes to the same.
+    pub(super) fn carry_over(&self) -> Version {
+        Version {
+            stamp: self.result,
+            value: self.value.clone(),
+        }
+    }
+
+    /// Tells the current snapshot of `node` and of everything below its result, as if all of that
+    /// were read now.
+    pub(super) fn replay_reads(&self, node: &Arc<DerivedNode>, access: Access) {
+        let view = Current::get();
+        if !view.records_reads() {
+            return;
+        }
+        if access == Access::Tracked {
+            view.report_read(node.info());
+        }
         let mut visited = HashSet::default();
         let mut unvisited: Vec<_> = self.dependencies.iter().rev().collect();
         while let Some(dependency) = unvisited.pop() {
@@ -157,36 +194,20 @@ impl Evaluation {
 impl Drop for Evaluation {
     #[inline]
     fn drop(&mut self) {
-        drop_link(mem::take(&mut self.dependencies));
+        let is_link = |dependency: &Dependency| matches!(dependency, Dependency::Derived(_));
+        if self.dependencies.iter().any(is_link) {
+            drop_link(mem::take(&mut self.dependencies));
+        }
     }
 }
 
 impl Dependency {
     /// Equal for two reads of one version.
-    fn id(&self) -> (StateId, Stamp) {
+    pub(super) fn id(&self) -> (StateId, Stamp) {
         match self {
             Self::Cell(cell, stamp) => (StateId::of(cell), *stamp),
             Self::Derived(read) => (StateId::of(&read.evaluation), Stamp::INITIAL),
         }
-    }
-
-    /// Appends this read. Repeats are weeded out before the list grows, so that a loop over a few
-    /// states keeps it short.
-    #[inline]
-    pub(crate) fn add_to(self, reads: &mut Dependencies) {
-        if reads.last().is_some_and(|last| last.id() == self.id()) {
-            return;
-        }
-        if reads.len() == reads.capacity() && reads.len() >= 1024 {
-            Self::remove_repeats(reads);
-            reads.reserve(reads.len());
-        }
-        reads.push(self);
-    }
-
-    fn remove_repeats(reads: &mut Dependencies) {
-        let mut known = HashSet::with_capacity_and_hasher(reads.len(), Default::default());
-        reads.retain(|read| known.insert(read.id()));
     }
 }
 

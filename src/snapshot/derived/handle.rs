@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::Dependency;
+use super::DerivedRead;
 use super::evaluation::DerivedNode;
+use super::resolve::resolve;
 use crate::snapshot::info::{StateId, impl_handle};
 use crate::snapshot::policy::{Policy, Rules, StructuralEquality};
 use crate::snapshot::track;
@@ -88,28 +89,27 @@ impl<T: Send + Sync + 'static> Derived<T> {
 
     /// Borrows the result, and subscribes whoever is reading.
     pub fn read(&self) -> Ref<T> {
-        let read = self.node.read(Access::Tracked);
-        let value = read.evaluation.value.clone();
+        let evaluation = resolve(&self.node, Access::Tracked);
+        let value = evaluation.value.clone();
         if track::is_tracking() {
-            track::dependency_read(Dependency::Derived(read));
+            track::derived_read(DerivedRead {
+                node: self.node.clone(),
+                evaluation,
+            });
         }
         value.into_ref()
     }
 
     /// Borrows the result, and subscribes nobody.
     pub fn peek(&self) -> Ref<T> {
-        self.node
-            .read(Access::Peek)
-            .evaluation
-            .value
-            .clone()
-            .into_ref()
+        resolve(&self.node, Access::Peek).value.clone().into_ref()
     }
 
     /// The last result, in whichever snapshot, without calculating anything.
     pub(in crate::snapshot) fn cached(&self) -> Option<Ref<T>> {
-        let cached = self.node.cache.lock().clone();
-        cached.map(|evaluation| evaluation.value.clone().into_ref())
+        self.node
+            .cached()
+            .map(|evaluation| evaluation.value.clone().into_ref())
     }
 }
 

@@ -3,7 +3,9 @@
 mod evaluation;
 mod handle;
 mod resolve;
+mod session;
 mod teardown;
 
-pub(super) use evaluation::{Dependencies, Dependency, DerivedRead};
+pub(super) use evaluation::{Dependency, DerivedRead};
 pub use handle::Derived;
+pub(super) use session::collect;

@@ -3,226 +3,259 @@
 //! Checking cached results walks an explicit stack, so it handles chains of any length. Only a
 //! calculation that reads a value which has not been checked yet goes deeper on the real stack.
 
-use std::cell::RefCell;
-use std::mem::ManuallyDrop;
+use std::cell::OnceCell;
+
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::HashSet;
+use smallvec::SmallVec;
+use typed_arena::Arena;
 
 use super::evaluation::{DerivedNode, Evaluation};
-use super::{Dependencies, Dependency, DerivedRead};
-use crate::snapshot::info::StateId;
+use super::session::{self, Reading};
+use super::{Dependency, DerivedRead};
 use crate::snapshot::store::{Stamp, Version};
-use crate::snapshot::sync::thread_local;
 use crate::snapshot::track::{self, Observation};
-use crate::snapshot::view::{Access, Current, WriteBan};
+use crate::snapshot::view::{Access, Current, WriteBan, epoch};
 
-/// How many calculations may be running inside one another.
-const MAX_DEPTH: usize = 256;
-
-/// Lives for one outermost read. Another thread, in another snapshot, can overwrite a node's cache
-/// at any time, so the results found so far are kept here too.
-#[derive(Default)]
-struct Session {
-    /// By node and epoch. `None` marks a node that is being worked on.
-    results: HashMap<(StateId, Stamp), Option<DerivedRead>>,
-    depth: usize,
-}
-
-thread_local! {
-    static SESSION: ManuallyDrop<RefCell<Option<Session>>> = const { ManuallyDrop::new(RefCell::new(None)) };
-}
-
-fn with_session<R>(f: impl FnOnce(&mut Session) -> R) -> R {
-    SESSION.with(|session| f(session.borrow_mut().get_or_insert_default()))
-}
-
+#[inline]
 pub(super) fn resolve(node: &Arc<DerivedNode>, access: Access) -> Arc<Evaluation> {
-    let view = Current::get();
-    let cached = node.cache.lock().clone();
-    let evaluation = match cached {
-        Some(cached) if cached.is_known_valid_in(view.epoch()) => cached,
-        _ => {
-            let _still = view.hold_still();
-            Walk::start(node, access).run(node)
-        }
+    let is_dependency = access == Access::Tracked && track::is_calculating();
+    let epoch = epoch();
+    if is_dependency && let Some(evaluation) = session::just_found(node, epoch) {
+        return evaluation;
+    }
+    let evaluation = match node.cached() {
+        Some(cached) if cached.is_known_valid_in(epoch) => cached,
+        cached => refresh(node, cached, access),
     };
-    if view.records_reads() {
-        if access == Access::Tracked {
-            view.report_read(node.info());
-        }
-        evaluation.replay_reads(&view, access);
+    // The outermost result replays its dependencies itself.
+    if !is_dependency {
+        evaluation.replay_reads(node, access);
     }
     evaluation
 }
 
-/// A node whose cached evaluation is being checked, dependency by dependency.
-struct Step {
-    node: Arc<DerivedNode>,
+fn refresh(
+    node: &Arc<DerivedNode>,
     cached: Option<Arc<Evaluation>>,
+    access: Access,
+) -> Arc<Evaluation> {
+    let _still = Current::get().hold_still();
+    let view = Current::get();
+    let epoch = view.epoch();
+    if let Some(evaluation) = session::found(node, epoch) {
+        return evaluation;
+    }
+    let reading = Reading::start(node, epoch);
+    let held = OnceCell::new();
+    let mut walk = Walk {
+        time: view.time(),
+        epoch,
+        view,
+        access,
+        held: &held,
+        steps: SmallVec::new(),
+
+        inside: Some((reading, Observation::untracked())),
+        _ban: WriteBan::new("a derived value's calculation"),
+    };
+    walk.run(Step::new(node, cached.as_ref()))
+}
+
+/// A node whose cached evaluation is being checked, dependency by dependency.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    node: &'a Arc<DerivedNode>,
+    cached: Option<&'a Arc<Evaluation>>,
     /// How many dependencies were found unchanged.
     checked: usize,
     /// Some of those have a newer evaluation with the same result.
     renewed: bool,
 }
 
-enum Verdict {
-    Unchanged,
-    Changed,
-    DependsOn(Arc<DerivedNode>),
-}
-
-struct Walk {
-    view: Current,
-    time: Stamp,
-    epoch: Stamp,
-    access: Access,
-    steps: Vec<Step>,
-    /// What the running calculation has read.
-    reads: Dependencies,
-    _ban: WriteBan,
-}
-
-impl Walk {
-    fn start(node: &Arc<DerivedNode>, access: Access) -> Self {
-        assert!(
-            with_session(|session| session.depth) < MAX_DEPTH,
-            "derived values are calculated more than {MAX_DEPTH} deep inside one another, at {}: \
-             read the values of a long chain in order as you build it",
-            node.info()
-        );
-        with_session(|session| session.depth += 1);
-        let view = Current::get();
+impl<'a> Step<'a> {
+    fn new(node: &'a Arc<DerivedNode>, cached: Option<&'a Arc<Evaluation>>) -> Self {
         Self {
-            time: view.time(),
-            epoch: view.epoch(),
-            view,
-            access,
-            steps: Vec::new(),
-            reads: Dependencies::new(),
-            _ban: WriteBan::new("a derived value's calculation"),
-        }
-    }
-
-    fn run(mut self, node: &Arc<DerivedNode>) -> Arc<Evaluation> {
-        if let Some(known) = self.known(node) {
-            return known;
-        }
-        self.push(node.clone());
-        loop {
-            let evaluation = match self.check_top() {
-                Verdict::DependsOn(node) => {
-                    self.push(node);
-                    continue;
-                }
-                Verdict::Unchanged => self.keep_top(),
-                Verdict::Changed => self.calculate_top(),
-            };
-            let Step { node, .. } = self.steps.pop().expect("a step was just settled");
-            let _replaced = node.cache.lock().replace(evaluation.clone());
-            let key = (StateId::of(&node), self.epoch);
-            let read = DerivedRead {
-                node,
-                evaluation: evaluation.clone(),
-            };
-            with_session(|session| session.results.insert(key, Some(read)));
-            if self.steps.is_empty() {
-                return evaluation;
-            }
-        }
-    }
-
-    fn known(&self, node: &Arc<DerivedNode>) -> Option<Arc<Evaluation>> {
-        with_session(|session| {
-            let read = session
-                .results
-                .get(&(StateId::of(node), self.epoch))?
-                .as_ref()?;
-            Some(read.evaluation.clone())
-        })
-    }
-
-    fn push(&mut self, node: Arc<DerivedNode>) {
-        let key = (StateId::of(&node), self.epoch);
-        assert!(
-            with_session(|session| session.results.insert(key, None)).is_none(),
-            "a derived value depends on itself: {} is read during its own calculation, directly \
-             or through other derived values",
-            node.info()
-        );
-        let cached = node.cache.lock().clone();
-        self.steps.push(Step {
             node,
             cached,
             checked: 0,
             renewed: false,
-        });
+        }
+    }
+
+    fn next_dependency(&self) -> Option<&'a Dependency> {
+        self.cached?.dependencies.get(self.checked)
+    }
+
+    /// Moves past a derived dependency that is `now`, unless its result changed.
+    fn pass(&mut self, before: &DerivedRead, now: &Arc<Evaluation>) -> bool {
+        let same = before.node.same_result(&before.evaluation, now);
+        self.checked += usize::from(same);
+        self.renewed |= !Arc::ptr_eq(&before.evaluation, now);
+        same
+    }
+}
+
+enum Verdict<'a> {
+    Unchanged(&'a Arc<Evaluation>),
+    Changed,
+    DependsOn(&'a DerivedRead),
+}
+
+/// Evaluations are immutable, so the walk borrows its way down them and takes few locks.
+struct Walk<'a> {
+    view: Current,
+    time: Stamp,
+    epoch: Stamp,
+    access: Access,
+    /// Owns the evaluations that came from a cache rather than from the one above them.
+    held: &'a OnceCell<Arena<Arc<Evaluation>>>,
+    steps: SmallVec<[Step<'a>; 4]>,
+
+    /// The observation keeps what a policy's comparison reads from the caller.
+    inside: Option<(Reading, Observation)>,
+    _ban: WriteBan,
+}
+
+impl<'a> Walk<'a> {
+    fn run(&mut self, first: Step<'a>) -> Arc<Evaluation> {
+        self.steps.push(first);
+        let mut verdict = self.check_top();
+        loop {
+            let step = *self.top();
+            let fresh;
+            let evaluation = match verdict {
+                Verdict::DependsOn(read) => {
+                    self.descend(read);
+                    verdict = self.check_top();
+                    continue;
+                }
+                Verdict::Unchanged(cached) if !step.renewed => {
+                    cached.mark_valid_in(self.epoch);
+                    fresh = None;
+                    cached
+                }
+                _ => {
+                    fresh = Some(self.evaluate(step, &verdict));
+                    fresh.as_ref().expect("it was just set")
+                }
+            };
+            self.steps.pop();
+            let Some(above) = self.steps.last_mut() else {
+                session::remember(step.node, self.epoch, evaluation.clone());
+                return evaluation.clone();
+            };
+            let Some(Dependency::Derived(before)) = above.next_dependency() else {
+                unreachable!("a step waits only for a derived value")
+            };
+            let is_same = above.pass(before, evaluation);
+            if !(Arc::ptr_eq(&before.evaluation, evaluation)
+                && evaluation.is_known_valid_in(self.epoch))
+            {
+                let evaluation = fresh
+                    .or_else(|| step.cached.cloned())
+                    .expect("it is one of them");
+                session::remember(step.node, self.epoch, evaluation);
+            }
+            verdict = if is_same {
+                self.check_top()
+            } else {
+                Verdict::Changed
+            };
+        }
+    }
+
+    fn top(&mut self) -> &mut Step<'a> {
+        self.steps.last_mut().expect("the walk is not over")
+    }
+
+    fn descend(&mut self, read: &'a DerivedRead) {
+        let cached = match read.evaluation.is_superseded() {
+            false => Some(&read.evaluation),
+            true => read
+                .node
+                .cached()
+                .map(|cached| &*self.held.get_or_init(Arena::new).alloc(cached)),
+        };
+        self.steps.push(Step::new(&read.node, cached));
+        // Caches left by different snapshots can form a cycle with no calculation in it.
+        if self.steps.len() >= 1024 && self.steps.len() == self.steps.capacity() {
+            let mut on_path = HashSet::default();
+            if let Some(again) = self
+                .steps
+                .iter()
+                .find(|step| !on_path.insert(step.node.serial))
+            {
+                session::cycle(again.node);
+            }
+            self.steps.reserve(1);
+        }
     }
 
     /// Goes through the dependencies in read order, and stops at the first that changed: those
     /// after it may no longer be read, and may not even be safe to calculate.
-    fn check_top(&mut self) -> Verdict {
-        let step = self.steps.last().expect("the walk is not over");
-        let Some(cached) = &step.cached else {
+    fn check_top(&mut self) -> Verdict<'a> {
+        let step = self.steps.last_mut().expect("the walk is not over");
+        let Some(cached) = step.cached else {
             return Verdict::Changed;
         };
-        if cached.is_known_valid_in(self.epoch) {
-            return Verdict::Unchanged;
+        if step.checked == 0 && cached.is_known_valid_in(self.epoch) {
+            return Verdict::Unchanged(cached);
         }
-        let (mut checked, mut renewed) = (step.checked, step.renewed);
-        let verdict = loop {
-            match cached.dependencies.get(checked) {
-                None => break Verdict::Unchanged,
-                Some(Dependency::Cell(cell, stamp)) if self.view.stamp(cell) == *stamp => {}
-                Some(Dependency::Cell(..)) => break Verdict::Changed,
-                Some(Dependency::Derived(read))
-                    if !read.node.rules.is_at_home(&read.evaluation.value) =>
-                {
-                    break Verdict::Changed;
+        while let Some(dependency) = step.next_dependency() {
+            match dependency {
+                Dependency::Cell(cell, stamp) if self.view.stamp(cell) == *stamp => {
+                    step.checked += 1
                 }
-                Some(Dependency::Derived(read)) => match self.known(&read.node) {
-                    None => break Verdict::DependsOn(read.node.clone()),
-                    Some(now)
-                        if track::untracked(|| read.node.same_result(&read.evaluation, &now)) =>
-                    {
-                        renewed |= !Arc::ptr_eq(&read.evaluation, &now);
+                Dependency::Derived(read) if read.evaluation.is_known_valid_in(self.epoch) => {
+                    step.checked += 1
+                }
+                Dependency::Derived(read) if read.node.rules.is_at_home(&read.evaluation.value) => {
+                    match session::found(&read.node, self.epoch) {
+                        None => return Verdict::DependsOn(read),
+                        Some(now) if step.pass(read, &now) => {}
+                        Some(_) => return Verdict::Changed,
                     }
-                    Some(_) => break Verdict::Changed,
-                },
+                }
+                _ => return Verdict::Changed,
             }
-            checked += 1;
-        };
-        let step = self.steps.last_mut().expect("the walk is not over");
-        (step.checked, step.renewed) = (checked, renewed);
-        verdict
+        }
+        Verdict::Unchanged(cached)
     }
 
-    fn keep_top(&self) -> Arc<Evaluation> {
-        let step = self.steps.last().expect("the walk is not over");
-        let cached = step
-            .cached
-            .as_ref()
-            .expect("only a cached result can be unchanged");
-        if !step.renewed {
-            cached.mark_valid_in(self.epoch);
-            return cached.clone();
-        }
-        let dependencies = cached
-            .dependencies
-            .iter()
-            .map(|old| self.renew(old))
-            .collect();
-        let result = Version {
-            stamp: cached.result,
-            value: cached.value.clone(),
+    /// Makes and caches a new evaluation, by calculating unless the old result still stands.
+    fn evaluate(
+        &mut self,
+        Step { node, cached, .. }: Step<'a>,
+        verdict: &Verdict<'_>,
+    ) -> Arc<Evaluation> {
+        let result = if let Verdict::Unchanged(old) = verdict {
+            old.dependencies
+                .iter()
+                .for_each(|dependency| session::collect(self.renew(dependency)));
+            old.carry_over()
+        } else {
+            let observation = Observation::of_calculation();
+            let value = node.calculate();
+            drop(observation);
+            match cached {
+                Some(old) if (node.rules.equivalent)(&old.value, &value) => old.carry_over(),
+                _ => Version {
+                    stamp: Stamp::private(),
+                    value,
+                },
+            }
         };
-        Evaluation::new(result, dependencies, self.time, self.epoch)
+        let evaluation = Evaluation::new(result, session::take_reads(), self.time, self.epoch);
+        node.store(evaluation.clone());
+        evaluation
     }
 
     /// A dependency that was found unchanged, as it stands in this view.
     fn renew(&self, dependency: &Dependency) -> Dependency {
         if let Dependency::Derived(DerivedRead { node, .. }) = dependency
-            && let Some(evaluation) = self.known(node)
+            && let Some(evaluation) = session::found(node, self.epoch)
         {
             return Dependency::Derived(DerivedRead {
                 node: node.clone(),
@@ -231,67 +264,27 @@ impl Walk {
         }
         dependency.clone()
     }
-
-    fn calculate_top(&mut self) -> Arc<Evaluation> {
-        let Step { node, cached, .. } = self.steps.last().expect("the walk is not over");
-        let value = Observation::collect(&mut self.reads, || node.calculate());
-        let result = match cached {
-            Some(old) if track::untracked(|| (node.rules.equivalent)(&old.value, &value)) => {
-                Version {
-                    stamp: old.result,
-                    value: old.value.clone(),
-                }
-            }
-            _ => Version {
-                stamp: Stamp::private(),
-                value,
-            },
-        };
-        Evaluation::new(
-            result,
-            std::mem::take(&mut self.reads),
-            self.time,
-            self.epoch,
-        )
-    }
-
-    /// After a panic, charges the reader with everything that led to it, so that it runs again
-    /// when any of that changes.
-    #[cold]
-    fn abandon(&mut self) {
-        let mut reads = Vec::new();
-        for step in std::mem::take(&mut self.steps) {
-            with_session(|session| {
-                session
-                    .results
-                    .remove(&(StateId::of(&step.node), self.epoch))
-            });
-            let checked = step
-                .cached
-                .iter()
-                .flat_map(|cached| &cached.dependencies[..step.checked]);
-            reads.extend(checked.map(|dependency| self.renew(dependency)));
-        }
-        if self.access == Access::Tracked {
-            reads
-                .into_iter()
-                .chain(self.reads.drain(..))
-                .for_each(track::dependency_read);
-        }
-    }
 }
 
-impl Drop for Walk {
+impl Drop for Walk<'_> {
+    /// After a panic, charges the reader with everything that led to it, so that it runs again
+    /// when any of that changes.
     fn drop(&mut self) {
-        if !self.steps.is_empty() {
-            self.abandon();
+        if self.steps.is_empty() {
+            return;
         }
-        let is_outermost = with_session(|session| {
-            session.depth -= 1;
-            session.depth == 0
-        });
-        if is_outermost {
-            drop(SESSION.with(|session| session.take()));
+        let checked = self
+            .steps
+            .iter()
+            .filter_map(|step| Some(&step.cached?.dependencies[..step.checked]));
+        let mut reads: Vec<_> = checked
+            .flatten()
+            .map(|dependency| self.renew(dependency))
+            .collect();
+        reads.extend(session::take_reads());
+        self.inside = None;
+        if self.access == Access::Tracked {
+            reads.into_iter().for_each(track::dependency_read);
         }
     }
 }

@@ -25,11 +25,12 @@ pub(crate) struct StateCell {
     /// The latest version's stamp and, for a primitive, its bits: a sequence lock.
     stamp: AtomicU64,
     bits: AtomicU64,
+    is_primitive: bool,
     pub(crate) rules: &'static Rules,
     pub(crate) made_at: Place,
     /// Where some subscriber last filed this cell. A guess that saves it taking `core`.
     pub(crate) slot_hint: AtomicU32,
-    /// Held from reading the latest value until its successor is committed. Readers never take it.
+    /// Keeps other writers out while user code works on the latest value. Readers never take it.
     pub(crate) writer: Mutex<()>,
     core: ShortLock<Core>,
 }
@@ -63,6 +64,7 @@ impl StateCell {
             } else {
                 0
             }),
+            is_primitive: matches!(value, Value::Bits(_)),
             rules,
             made_at,
             slot_hint: AtomicU32::new(u32::MAX),
@@ -109,7 +111,22 @@ impl StateCell {
     }
 
     /// The version that was the latest at `time`, which is `LATEST` or held by a lease.
+    #[inline]
     pub(crate) fn version_at(&self, time: Stamp) -> Version {
+        match self
+            .is_primitive
+            .then(|| self.bits_before(time.next()))
+            .flatten()
+        {
+            Some((stamp, bits)) => Version {
+                stamp,
+                value: Value::Bits(bits),
+            },
+            None => self.locked_version_at(time),
+        }
+    }
+
+    fn locked_version_at(&self, time: Stamp) -> Version {
         // Whoever saw one write of a transaction must not go on to miss another.
         let _commit =
             (time == Stamp::LATEST && self.latest_stamp() == Stamp::BUSY).then(timeline::lock);
@@ -122,6 +139,12 @@ impl StateCell {
             stamp if stamp <= time => stamp,
             _ => self.core.lock().at(time).stamp,
         }
+    }
+
+    /// Whether, under the commit lock, the version `stamp` may be replaced without the writer lock.
+    #[inline]
+    pub(crate) fn is_free_at(&self, stamp: Stamp) -> bool {
+        self.latest_stamp() == stamp && !self.writer.is_locked()
     }
 
     /// The slot under which `inbox` watches this cell, which becomes `slot` if it did not yet.
@@ -157,7 +180,7 @@ impl StateCell {
     }
 
     /// Makes `version` the latest and returns the one before it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn replace(&self, core: &mut Core, version: Version) -> Version {
         if let Value::Bits(bits) = version.value {
             self.mark_busy();

@@ -1,12 +1,16 @@
 //! Making writes visible to everyone, at one moment.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
+use super::cell::Core;
 use super::inbox::{InboxId, Wakers};
 use super::listeners::Listeners;
 use super::timeline::{self, Timeline};
-use super::{ChangedKeys, Stamp, StateCell, Version};
+use super::{ChangedKeys, Lease, Stamp, StateCell, Version};
 use crate::snapshot::info::{Place, StateInfo};
 use crate::snapshot::policy::Kind;
 use crate::snapshot::sync::ShortGuard;
@@ -20,21 +24,17 @@ pub(crate) struct OwnWrite {
     pub(crate) written_at: Place,
 }
 
-/// One commit, from before the commit lock is taken until its wakers have been called.
+/// One commit, from before the commit lock is taken until its wakers have been called. Drop
+/// it with no lock held.
 #[derive(Default)]
 pub(crate) struct Commit {
     wakers: Wakers,
     listeners: Option<Listeners>,
-    /// Present only if maps are written.
-    maps: Option<Box<MapWrites>>,
-}
-
-#[derive(Default)]
-struct MapWrites {
-    /// For each map, in the order of installing.
-    changed: VecDeque<ChangedKeys>,
-    /// Key cells, held so that none is dropped under the commit lock.
-    touched: Vec<Arc<StateCell>>,
+    /// For each map that is written, in the order of installing.
+    #[expect(clippy::box_collection, reason = "most commits have none, so one word")]
+    maps: Option<Box<VecDeque<ChangedKeys>>>,
+    /// What must not be dropped under a lock.
+    unseen: SmallVec<[Arc<dyn Any + Send + Sync>; 1]>,
 }
 
 /// The part of a commit that holds the commit lock.
@@ -49,12 +49,12 @@ pub(crate) type Author<'a> = Option<(InboxId, &'a mut Vec<OwnWrite>)>;
 
 impl Commit {
     /// Does the slow part of installing `value` ahead of the commit lock. Call it for each write,
-    /// in order, under the cell's writer lock.
+    /// in order.
     #[inline]
     pub(crate) fn prepare(&mut self, cell: &StateCell, value: &Value) {
         if let Kind::Map(changed_keys) = cell.rules.kind {
             let changed = changed_keys(&cell.version_at(Stamp::LATEST).value, value);
-            self.maps.get_or_insert_default().changed.push_back(changed);
+            self.maps.get_or_insert_default().push_back(changed);
         }
     }
 
@@ -73,9 +73,9 @@ impl Commit {
 
     /// Runs the user code that a commit owes. Call it with no lock held.
     #[inline]
-    pub(crate) fn announce(self, changed: impl Iterator<Item = StateInfo>) {
+    pub(crate) fn announce(&self, changed: impl Iterator<Item = StateInfo>) {
         self.wakers.iter().for_each(|waker| waker.wake_by_ref());
-        if let Some(listeners) = self.listeners {
+        if let Some(listeners) = &self.listeners {
             let changed: Vec<_> = changed.collect();
             if !changed.is_empty() {
                 listeners.iter().for_each(|listener| listener(&changed));
@@ -85,51 +85,53 @@ impl Commit {
 }
 
 impl Installer<'_> {
+    /// Ends the lease of the snapshot that is being applied, which no longer needs old versions.
+    pub(crate) fn end(&mut self, lease: &mut Lease) {
+        lease.end(&mut self.timeline);
+    }
+
     /// Call this for each cell of a transaction before installing any, so that a reader outside
     /// any snapshot sees all of it or none.
     pub(crate) fn reserve(&mut self, cell: &StateCell) {
         cell.mark_busy();
     }
 
-    /// Installs `value`, and returns the old one if nobody sees it, to be dropped after unlocking.
-    #[inline]
+    /// Installs `value`. The old one is dropped with the commit, unless a snapshot sees it.
+    #[inline(always)]
     pub(crate) fn install(
         &mut self,
         cell: &Arc<StateCell>,
         value: Value,
         written_at: Place,
         author: &mut Author<'_>,
-    ) -> Option<Value> {
-        let unseen = self.replace(cell, value, written_at, author);
+    ) {
+        let mut core = cell.lock();
+        let old = cell.replace(
+            &mut core,
+            Version {
+                stamp: self.stamp,
+                value,
+            },
+        );
+        core.written_at = written_at;
+        if !core.watchers.is_empty() {
+            self.notify(cell, &mut core, author);
+        }
+        if !matches!(cell.rules.kind, Kind::Trigger | Kind::Key)
+            && self.timeline.claim(cell, old.stamp)
+        {
+            core.keep(old);
+        } else if let Value::Shared(unseen) = old.value {
+            self.commit.unseen.push(unseen);
+        }
+        drop(core);
         if matches!(cell.rules.kind, Kind::Map(_)) {
             self.touch_keys(written_at, author);
         }
-        unseen
     }
 
-    fn touch_keys(&mut self, written_at: Place, author: &mut Author<'_>) {
-        let mut maps = self.commit.maps.take().unwrap_or_default();
-        let changed = maps.changed.pop_front().expect("each write was prepared");
-        for cell in changed.live_cells() {
-            let key = cell.lock().latest.value.clone();
-            self.replace(&cell, key, written_at, author);
-            maps.touched.push(cell);
-        }
-        self.commit.maps = Some(maps);
-    }
-
-    #[inline]
-    fn replace(
-        &mut self,
-        cell: &Arc<StateCell>,
-        value: Value,
-        written_at: Place,
-        author: &mut Author<'_>,
-    ) -> Option<Value> {
-        let stamp = self.stamp;
-        let mut core = cell.lock();
-        let old = cell.replace(&mut core, Version { stamp, value });
-        core.written_at = written_at;
+    fn notify(&mut self, cell: &Arc<StateCell>, core: &mut Core, author: &mut Author<'_>) {
+        let (stamp, written_at) = (self.stamp, core.written_at);
         for watcher in &mut core.watchers {
             match author {
                 Some((inbox, own)) if *inbox == watcher.inbox => {
@@ -146,12 +148,15 @@ impl Installer<'_> {
                 }
             }
         }
-        if !matches!(cell.rules.kind, Kind::Trigger | Kind::Key)
-            && self.timeline.claim(cell, old.stamp)
-        {
-            core.keep(old);
-            return None;
+    }
+
+    #[inline(never)]
+    fn touch_keys(&mut self, written_at: Place, author: &mut Author<'_>) {
+        let changed = self.commit.maps.as_mut().and_then(|maps| maps.pop_front());
+        for cell in changed.expect("each write was prepared").live_cells() {
+            let key = cell.lock().latest.value.clone();
+            self.install(&cell, key, written_at, author);
+            self.commit.unseen.push(cell);
         }
-        Some(old.value)
     }
 }

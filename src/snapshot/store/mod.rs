@@ -14,4 +14,4 @@ pub(super) use inbox::{Inbox, InboxId, Notice};
 pub(super) use keys::{ChangedKeys, KeyCells};
 pub use listeners::{ChangeListener, on_change};
 pub(super) use stamp::Stamp;
-pub(super) use timeline::{Lease, now};
+pub(super) use timeline::{Lease, await_commit, now};

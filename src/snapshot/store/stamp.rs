@@ -1,8 +1,9 @@
 //! Version numbers.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::snapshot::sync::{AtomicU64, global};
+use crate::snapshot::sync::{AtomicU64, global, thread_local};
 
 /// Names one version of a state, or one moment of a view.
 ///
@@ -19,9 +20,21 @@ impl Stamp {
     /// Shown by a cell while a commit replaces its value.
     pub(crate) const BUSY: Self = Self(u64::MAX);
 
+    #[inline]
     pub(crate) fn private() -> Self {
-        global! { static NEXT: AtomicU64 = AtomicU64::new(Stamp::LATEST.next().0); }
-        Self(NEXT.fetch_add(1, Relaxed))
+        /// Threads draw stamps in blocks, so that most need no atomic operation.
+        const BLOCK: u64 = 1 << 16;
+        global! { static NEXT_BLOCK: AtomicU64 = AtomicU64::new(Stamp::LATEST.next().0); }
+        thread_local! { static NEXT: Cell<u64> = const { Cell::new(0) }; }
+
+        NEXT.with(|next| {
+            let stamp = match next.get() {
+                spent if spent.is_multiple_of(BLOCK) => NEXT_BLOCK.fetch_add(BLOCK, Relaxed),
+                stamp => stamp,
+            };
+            next.set(stamp + 1);
+            Self(stamp)
+        })
     }
 
     #[inline]

@@ -24,8 +24,10 @@ struct Moment {
     time: Stamp,
     leases: usize,
     /// The superseded versions for which this is the newest moment that sees them.
-    kept: Vec<(Weak<StateCell>, Stamp)>,
+    kept: Kept,
 }
+
+type Kept = Vec<(Weak<StateCell>, Stamp)>;
 
 global! {
     static TIMELINE: ShortLock<Timeline> = ShortLock::new(Timeline {
@@ -42,6 +44,13 @@ global! {
 #[inline]
 pub(super) fn lock() -> ShortGuard<'static, Timeline> {
     TIMELINE.lock()
+}
+
+/// Waits for a commit that is under way. Whoever takes a cell's writer lock calls this next: a
+/// commit that found the lock free may not have installed its version yet.
+#[inline]
+pub(crate) fn await_commit() {
+    drop(lock());
 }
 
 /// The time of the newest commit, which may still be under way.
@@ -71,6 +80,29 @@ impl Timeline {
             .is_some()
     }
 
+    /// Ends one lease, and returns the versions that nobody sees any more.
+    #[inline]
+    fn release(&mut self, time: Stamp) -> Kept {
+        let index = self.position(time);
+        self.moments[index].leases -= 1;
+        if self.moments[index].leases > 0 {
+            return Kept::new();
+        }
+        let closed = if index + 1 == self.moments.len() {
+            self.moments.pop_back()
+        } else {
+            self.moments.remove(index)
+        };
+        let mut kept = closed.expect("a lease has its moment").kept;
+        if let Some(older) = index.checked_sub(1).map(|index| &mut self.moments[index]) {
+            let time = older.time;
+            for (cell, stamp) in kept.extract_if(.., |(_, stamp)| *stamp <= time) {
+                older.keep(cell, stamp);
+            }
+        }
+        kept
+    }
+
     #[inline]
     fn position(&self, time: Stamp) -> usize {
         match self.moments.back() {
@@ -94,6 +126,8 @@ impl Moment {
 /// Keeps the versions of one moment readable.
 pub(crate) struct Lease {
     time: Stamp,
+    /// Set once it has ended: the versions that it was the last to see.
+    unseen: Option<Kept>,
 }
 
 impl Lease {
@@ -109,7 +143,13 @@ impl Lease {
                 kept: Vec::new(),
             }),
         }
-        Self { time }
+        Self { time, unseen: None }
+    }
+
+    /// Ends the lease under the commit lock, so that the commit keeps no version for it.
+    pub(super) fn end(&mut self, timeline: &mut Timeline) {
+        self.unseen
+            .get_or_insert_with(|| timeline.release(self.time));
     }
 
     #[inline]
@@ -123,42 +163,30 @@ impl Clone for Lease {
         let mut timeline = lock();
         let index = timeline.position(self.time);
         timeline.moments[index].leases += 1;
-        Self { time: self.time }
+        Self {
+            time: self.time,
+            unseen: None,
+        }
     }
 }
 
 impl Drop for Lease {
+    #[inline]
     fn drop(&mut self) {
-        let mut timeline = lock();
-        let index = timeline.position(self.time);
-        let moment = &mut timeline.moments[index];
-        moment.leases -= 1;
-        if moment.leases > 0 {
-            return;
+        let unseen = self
+            .unseen
+            .take()
+            .unwrap_or_else(|| lock().release(self.time));
+        if !unseen.is_empty() {
+            retire(unseen);
         }
-        let mut kept = std::mem::take(&mut moment.kept);
-        if index + 1 == timeline.moments.len() {
-            timeline.moments.pop_back();
-        } else {
-            timeline.moments.remove(index);
-        }
-        if kept.is_empty() {
-            return;
-        }
-        if let Some(older) = index
-            .checked_sub(1)
-            .map(|index| &mut timeline.moments[index])
-        {
-            let time = older.time;
-            for (cell, stamp) in kept.extract_if(.., |(_, stamp)| *stamp <= time) {
-                older.keep(cell, stamp);
-            }
-        }
-        drop(timeline);
-        // Retire them all before any is dropped, in case a destructor panics.
-        let retire = |(cell, stamp): (Weak<StateCell>, _)| {
-            cell.upgrade().map(|cell| (cell.retire(stamp), cell))
-        };
-        drop(kept.into_iter().filter_map(retire).collect::<Vec<_>>());
     }
+}
+
+fn retire(unseen: Kept) {
+    let retired = unseen
+        .into_iter()
+        .filter_map(|(cell, stamp)| cell.upgrade().map(|cell| (cell.retire(stamp), cell)));
+    // All of them leave their cells before any is dropped, in case a destructor panics.
+    drop(retired.collect::<Vec<_>>());
 }

@@ -12,7 +12,7 @@ use crate::snapshot::confined;
 use crate::snapshot::derived::DerivedRead;
 use crate::snapshot::info::{Place, StateInfo};
 use crate::snapshot::store::{Inbox, Notice, Stamp, StateCell};
-use crate::snapshot::view::{Access, Current, Passes, Pin};
+use crate::snapshot::view::{Current, Passes, Pin};
 
 /// Something that reads state, named by its subscriber's owner with a small dense index.
 pub(crate) type Reader = u32;
@@ -210,7 +210,7 @@ impl Subscriber {
         let _untracked = Observation::untracked();
         let edges = self.0.graph.borrow().derived_edges(reader);
         for edge in edges {
-            let read = edge.read.node.read(Access::Peek);
+            let read = edge.read.node.peek();
             if !read.is_equivalent_to(&edge.read) {
                 return Some(Cause::new(read.node.info(), edge.written_at));
             }

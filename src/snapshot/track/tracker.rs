@@ -5,7 +5,7 @@ use std::mem::{self, ManuallyDrop};
 use std::sync::Arc;
 
 use super::{Reader, Subscriber};
-use crate::snapshot::derived::{Dependencies, Dependency};
+use crate::snapshot::derived::{self, Dependency, DerivedRead};
 use crate::snapshot::store::{Stamp, StateCell};
 use crate::snapshot::sync::thread_local;
 
@@ -14,7 +14,7 @@ enum Tracker {
     /// Inside `untracked`, which also silences snapshots' read observers.
     Muted,
     Reader(Subscriber, Reader),
-    /// A derived value's calculation, whose reads go to `Tracking::reads`.
+    /// A derived value's calculation.
     Calculation,
 }
 
@@ -22,7 +22,6 @@ enum Tracker {
 struct Tracking {
     is_tracking: Cell<bool>,
     tracker: ManuallyDrop<RefCell<Tracker>>,
-    reads: ManuallyDrop<RefCell<Dependencies>>,
 }
 
 thread_local! {
@@ -30,7 +29,7 @@ thread_local! {
         Tracking {
             is_tracking: Cell::new(false),
             tracker: ManuallyDrop::new(RefCell::new(Tracker::Nobody)),
-            reads: ManuallyDrop::new(RefCell::new(Dependencies::new_const())),
+
         }
     };
 }
@@ -71,27 +70,10 @@ impl Observation {
         Self::start(Tracker::Reader(subscriber, reader))
     }
 
-    /// Runs a derived value's calculation, and leaves what it read in `reads` even if it panics.
+    /// Collects what is read, for a derived value's calculation.
     #[inline]
-    pub(crate) fn collect<R>(reads: &mut Dependencies, calculate: impl FnOnce() -> R) -> R {
-        struct Lent<'a>(&'a mut Dependencies);
-        impl Lent<'_> {
-            #[inline]
-            fn swap(&mut self) {
-                TRACKING.with(|tracking| mem::swap(&mut *tracking.reads.borrow_mut(), self.0));
-            }
-        }
-        impl Drop for Lent<'_> {
-            #[inline]
-            fn drop(&mut self) {
-                self.swap();
-            }
-        }
-
-        let mut lent = Lent(reads);
-        lent.swap();
-        let _observation = Self::start(Tracker::Calculation);
-        calculate()
+    pub(in crate::snapshot) fn of_calculation() -> Self {
+        Self::start(Tracker::Calculation)
     }
 }
 
@@ -117,6 +99,11 @@ pub(crate) fn is_tracking() -> bool {
     TRACKING.with(|tracking| tracking.is_tracking.get())
 }
 
+#[inline]
+pub(crate) fn is_calculating() -> bool {
+    TRACKING.with(|tracking| matches!(*tracking.tracker.borrow(), Tracker::Calculation))
+}
+
 pub(crate) fn is_muted() -> bool {
     TRACKING.with(|tracking| matches!(*tracking.tracker.borrow(), Tracker::Muted))
 }
@@ -135,7 +122,7 @@ fn charge_cell(cell: &Arc<StateCell>, stamp: Stamp) {
             .track_cell(*reader, cell, stamp)
             .then(|| subscriber.clone()),
         _ => {
-            Dependency::Cell(cell.clone(), stamp).add_to(&mut tracking.reads.borrow_mut());
+            derived::collect(Dependency::Cell(cell.clone(), stamp));
             None
         }
     });
@@ -145,20 +132,25 @@ fn charge_cell(cell: &Arc<StateCell>, stamp: Stamp) {
     }
 }
 
-/// Charges a read of a cell or of a derived result to whoever is reading.
-pub(crate) fn dependency_read(dependency: Dependency) {
-    let reader = TRACKING.with(|tracking| match &*tracking.tracker.borrow() {
-        Tracker::Reader(subscriber, reader) => Some((subscriber.clone(), *reader)),
-        _ => None,
+/// Charges a read of a derived result to whoever is reading.
+#[inline]
+pub(crate) fn derived_read(read: DerivedRead) {
+    let charged = TRACKING.with(|tracking| match &*tracking.tracker.borrow() {
+        Tracker::Calculation => {
+            derived::collect(Dependency::Derived(read));
+            None
+        }
+        Tracker::Reader(subscriber, reader) => Some((subscriber.clone(), *reader, read)),
+        Tracker::Nobody | Tracker::Muted => None,
     });
-    match (dependency, reader) {
-        (Dependency::Cell(cell, stamp), _) => cell_read(&cell, stamp),
-        (Dependency::Derived(read), Some((subscriber, reader))) => {
-            subscriber.track_derived(reader, &read);
-        }
-        (dependency, None) if is_tracking() => {
-            TRACKING.with(|tracking| dependency.add_to(&mut tracking.reads.borrow_mut()));
-        }
-        _ => {}
+    if let Some((subscriber, reader, read)) = charged {
+        subscriber.track_derived(reader, &read);
+    }
+}
+
+pub(crate) fn dependency_read(dependency: Dependency) {
+    match dependency {
+        Dependency::Cell(cell, stamp) => cell_read(&cell, stamp),
+        Dependency::Derived(read) => derived_read(read),
     }
 }

@@ -1,4 +1,7 @@
 //! Reading and writing one cell in the current view.
+//!
+//! The steps of a write are inlined into `set` and `modify`: passing values between them through
+//! memory would cost as much as the write itself.
 
 use std::iter;
 use std::panic::Location;
@@ -6,17 +9,27 @@ use std::sync::Arc;
 
 use super::overlay::Write;
 use super::{Current, Pin, WriteBan, horizon};
-use crate::snapshot::store::{Commit, Stamp, StateCell, Version};
+use crate::snapshot::info::Place;
+use crate::snapshot::store::{Commit, Stamp, StateCell, Version, await_commit};
+use crate::snapshot::sync::MutexGuard;
 use crate::snapshot::track;
 use crate::snapshot::value::{Ref, Value, is_primitive};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
     /// Only a transaction takes note of it.
     Peek,
     /// The read that an `update` starts from: it subscribes nobody, but the write is not blind.
     Update,
     Tracked,
+}
+
+/// What entitles a writer to replace a version.
+pub(super) enum Claim<'a> {
+    /// It holds the writer lock, until the write is done.
+    Locked { _writer: MutexGuard<'a, ()> },
+    /// Nothing: the write fails if this is no longer the latest version, or someone has the lock.
+    Over(Stamp),
 }
 
 #[inline]
@@ -50,64 +63,142 @@ pub(crate) fn version(cell: &Arc<StateCell>, access: Access) -> Version {
     })
 }
 
-/// Atomically replaces the value with what `change` makes of it, unless that is `None`.
-///
-/// `change` should leave whatever it discards to its caller, to be dropped with no lock held.
+/// Replaces the value. It takes the writer lock only if another writer gets in the way.
+#[track_caller]
+pub(crate) fn set(cell: &Arc<StateCell>, value: Value) {
+    let current = Current::get();
+    current.admit_write(cell, Access::Peek);
+    let old = current.overwritten(cell);
+    if !is_equivalent(cell, &old.value, &value)
+        && let Err(value) = current.write(cell, value, Location::caller(), Claim::Over(old.stamp))
+    {
+        modify(cell, Access::Peek, |_| value);
+    }
+}
+
+/// Atomically replaces the value with what `next` makes of it.
 #[inline]
 #[track_caller]
-pub(crate) fn modify<T: Send + Sync + 'static>(
-    cell: &Arc<StateCell>,
-    access: Access,
-    change: impl FnOnce(&Value) -> Option<Value>,
-) {
-    WriteBan::check(cell);
-    let written_at = Location::caller();
+pub(crate) fn modify(cell: &Arc<StateCell>, access: Access, next: impl FnOnce(&Value) -> Value) {
+    let mut next = Some(next);
+    modify_erased(cell, access, &mut |old| {
+        next.take().expect("it is called once")(old)
+    });
+}
+
+#[track_caller]
+fn modify_erased(cell: &Arc<StateCell>, access: Access, next: &mut dyn FnMut(&Value) -> Value) {
     let current = Current::get();
-    let pin = match &current {
-        Current::Global => None,
-        Current::Pass(pin) => Some(pin),
-        Current::Branch(branch) => return branch.modify(cell, access, change),
+    current.admit_write(cell, access);
+    // Declared before the writer lock, so that they are dropped after it.
+    let (old, new);
+    let claim = current.lock_writer(cell);
+    old = current.overwritten(cell).value;
+    new = {
+        let _ban = WriteBan::while_writing();
+        next(&old)
     };
+    if !is_equivalent(cell, &old, &new) {
+        let written = current.write(cell, new, Location::caller(), claim);
+        debug_assert!(written.is_ok(), "the writer lock keeps other writers out");
+    }
+}
 
-    // Declared before the writer lock, so that it is dropped after it.
-    let old;
-    let writer = cell.writer.lock();
-    old = match is_primitive::<T>()
-        .then(|| cell.bits_before(Stamp::LATEST))
-        .flatten()
-    {
-        Some((_, bits)) => Value::Bits(bits),
-        None => cell.version_at(Stamp::LATEST).value,
-    };
-    let ban = WriteBan::while_writing();
-    let Some(value) = change(&old) else { return };
-    drop(ban);
+#[inline]
+fn is_equivalent(cell: &StateCell, old: &Value, new: &Value) -> bool {
+    let _ban = WriteBan::while_writing();
+    (cell.rules.equivalent)(old, new)
+}
 
+impl Current {
+    #[inline]
+    #[track_caller]
+    fn admit_write(&self, cell: &Arc<StateCell>, access: Access) {
+        WriteBan::check(cell);
+        if let Self::Branch(branch) = self {
+            branch.admit_write(cell, access);
+        }
+    }
+
+    #[inline]
+    fn lock_writer<'a>(&'a self, cell: &'a StateCell) -> Claim<'a> {
+        if let Self::Branch(branch) = self {
+            return Claim::Locked {
+                _writer: branch.writer.lock(),
+            };
+        }
+        let _writer = cell.writer.lock();
+        await_commit();
+        Claim::Locked { _writer }
+    }
+
+    /// The version that a write would replace. A pass writes over the latest, seen or not.
+    #[inline(always)]
+    fn overwritten(&self, cell: &Arc<StateCell>) -> Version {
+        match self {
+            Self::Branch(branch) => branch.with_view(|view| view.version(cell)),
+            _ => cell.version_at(Stamp::LATEST),
+        }
+    }
+
+    /// Gives the value back if the claim does not hold.
+    #[inline(always)]
+    fn write(
+        &self,
+        cell: &Arc<StateCell>,
+        value: Value,
+        written_at: Place,
+        claim: Claim<'_>,
+    ) -> Result<(), Value> {
+        match self {
+            Self::Branch(branch) => branch.write(cell, value, written_at, claim),
+            _ => commit(
+                cell,
+                value,
+                written_at,
+                claim,
+                self.pin().filter(|pin| pin.is_up_to_date(cell)),
+            ),
+        }
+    }
+}
+
+/// Commits one write, which `pin` then shows.
+#[inline(always)]
+fn commit(
+    cell: &Arc<StateCell>,
+    value: Value,
+    written_at: Place,
+    claim: Claim<'_>,
+    pin: Option<&Pin>,
+) -> Result<(), Value> {
     let mut commit = Commit::default();
     commit.prepare(cell, &value);
-    let _garbage = match pin.filter(|pin| pin.is_up_to_date(cell)) {
-        None => (
-            commit.begin().install(cell, value, written_at, &mut None),
-            None,
-        ),
-        Some(pin) => Pin::as_author(Some(pin), |author| {
-            let mut installer = commit.begin();
-            let version = Version {
-                stamp: installer.stamp,
-                value: value.clone(),
-            };
-            let unseen = installer.install(cell, value, written_at, author);
-            drop(installer);
-            (
-                unseen,
-                pin.show(Write {
-                    cell: cell.clone(),
-                    version,
-                    written_at,
-                }),
-            )
-        }),
-    };
-    drop(writer);
+    let mut installer = commit.begin();
+    if matches!(claim, Claim::Over(stamp) if !cell.is_free_at(stamp)) {
+        return Err(value);
+    }
+    // Declared outside the branch, so that it is dropped after every lock.
+    let _replaced;
+    if let Some(pin) = pin {
+        let version = Version {
+            stamp: installer.stamp,
+            value: value.clone(),
+        };
+        Pin::as_author(Some(pin), |author| {
+            installer.install(cell, value, written_at, author)
+        });
+        drop(installer);
+        _replaced = pin.show(Write {
+            cell: cell.clone(),
+            version,
+            written_at,
+        });
+    } else {
+        installer.install(cell, value, written_at, &mut None);
+        drop(installer);
+    }
+    drop(claim);
     commit.announce(iter::once_with(|| cell.info()));
+    Ok(())
 }

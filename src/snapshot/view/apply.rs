@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::{error, fmt, mem};
 
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
 use super::branch::{Branch, Mode};
 use super::overlay::{View, Write};
 use super::{Current, Pin, WriteBan};
 use crate::snapshot::info::{StateId, StateInfo};
-use crate::snapshot::store::{Commit, Stamp, StateCell, Version};
+use crate::snapshot::store::{Commit, Stamp, StateCell, Version, await_commit};
+use crate::snapshot::sync::MutexGuard;
 use crate::snapshot::value::Value;
 
 /// Why a [`MutableSnapshot`](crate::MutableSnapshot) was not applied. None of its writes show.
@@ -53,7 +53,7 @@ struct Transaction {
     view: View,
     mode: Mode,
     reads: HashMap<StateId, Arc<StateCell>>,
-    /// In the order of their ids, which is the order of locking.
+
     writes: Vec<Write>,
     /// Values and writes that fell away. They are dropped last, with no lock held.
     discarded_values: Vec<Value>,
@@ -79,11 +79,13 @@ impl Branch {
 
     fn close_for_apply(&self) -> Transaction {
         let mut contents = self.contents.lock();
-        contents.closed = true;
-        let mut writes = contents.view.take_writes();
-        let (view, reads) = (contents.view.fork(), mem::take(&mut contents.reads));
+        let mut view = contents
+            .view
+            .take()
+            .expect("applying consumes the snapshot");
+        let reads = mem::take(&mut contents.reads);
         drop(contents);
-        writes.sort_unstable_by_key(|write| StateId::of(&write.cell));
+        let writes = view.take_writes();
         let (discarded_values, discarded_writes) = Default::default();
         Transaction {
             view,
@@ -96,34 +98,40 @@ impl Branch {
     }
 }
 
+fn latest_stamp(cell: &Arc<StateCell>) -> Stamp {
+    cell.stamp_at(Stamp::LATEST)
+}
+
 impl Transaction {
     fn apply_to_parent(&mut self, parent: &Branch) -> Result<(), ApplyError> {
         if self.writes.is_empty() {
-            let closed = parent.contents.lock().closed;
-            return if closed {
-                Err(ApplyError::ParentClosed)
-            } else {
-                Ok(())
-            };
+            return parent
+                .contents
+                .lock()
+                .view
+                .as_ref()
+                .map(drop)
+                .ok_or(ApplyError::ParentClosed);
         }
+        // Declared before the writer lock, since it may be the last to see some old values.
+        let mut target;
         let _writer = parent.writer.lock();
-        if parent.contents.lock().closed {
-            return Err(ApplyError::ParentClosed);
-        }
-        let stamp = |cell: &_| parent.with_view(|view| view.stamp(cell));
-        self.check_reads(stamp)?;
-        self.reconcile(stamp, |cell| parent.with_view(|view| view.version(cell)))?;
-        // Moving to a later view lets go of the parent's writes, which spares it a copy of them.
-        self.view = View::now();
+        target = parent
+            .contents
+            .lock()
+            .view
+            .as_mut()
+            .ok_or(ApplyError::ParentClosed)?
+            .fork();
+        self.check_reads(|cell| target.stamp(cell))?;
+        self.reconcile(|cell| target.stamp(cell), |cell| target.version(cell))?;
+        self.view.forget_inherited();
+        target.forget_inherited();
+
         let mut contents = parent.contents.lock();
-        if contents.closed {
-            return Err(ApplyError::ParentClosed);
-        }
-        let replaced = self
-            .writes
-            .drain(..)
-            .filter_map(|write| contents.view.write(write));
-        self.discarded_writes.extend(replaced);
+        let view = contents.view.as_mut().ok_or(ApplyError::ParentClosed)?;
+        self.discarded_writes
+            .extend(self.writes.drain(..).filter_map(|write| view.write(write)));
         Ok(())
     }
 
@@ -131,12 +139,24 @@ impl Transaction {
         if self.writes.is_empty() {
             return Ok(());
         }
-        let cells: SmallVec<[_; 16]> = self.writes.iter().map(|write| write.cell.clone()).collect();
-        let writers: SmallVec<[_; 16]> = cells.iter().map(|cell| cell.writer.lock()).collect();
-        let stamp = |cell: &Arc<StateCell>| cell.stamp_at(Stamp::LATEST);
-        self.check_reads(stamp)?;
-        self.reconcile(stamp, |cell| cell.version_at(Stamp::LATEST))?;
+        let is_unchanged =
+            |write: &Write| write.cell.latest_stamp() == self.view.stamp(&write.cell);
+        if self.writes.iter().all(is_unchanged) && self.commit(None)? {
+            return Ok(());
+        }
+        // Every transaction locks in the order of ids, so none waits for another in a circle.
+        self.writes
+            .sort_unstable_by_key(|write| StateId::of(&write.cell));
+        let cells: Vec<_> = self.writes.iter().map(|write| write.cell.clone()).collect();
+        let writers = cells.iter().map(|cell| cell.writer.lock()).collect();
+        await_commit();
+        self.check_reads(latest_stamp)?;
+        self.reconcile(latest_stamp, |cell| cell.version_at(Stamp::LATEST))?;
+        self.commit(Some(writers)).map(drop)
+    }
 
+    /// Without the writer locks it gives up, and returns `false`, if another writer is in the way.
+    fn commit(&mut self, writers: Option<Vec<MutexGuard<'_, ()>>>) -> Result<bool, ApplyError> {
         // A pass sees the whole transaction or none of it, and nothing based on a later moment.
         let current = Current::get();
         let pin = current.pin().filter(|pin| {
@@ -150,13 +170,18 @@ impl Transaction {
         self.writes
             .iter()
             .for_each(|write| commit.prepare(&write.cell, &write.version.value));
+
+        let mut installer = commit.begin();
+        let is_free = |write: &Write| write.cell.is_free_at(self.view.stamp(&write.cell));
+        if writers.is_none() && !self.writes.iter().all(is_free) {
+            return Ok(false);
+        }
+        self.check_reads(latest_stamp)?;
+        installer.end(&mut self.view.lease);
+        self.writes
+            .iter()
+            .for_each(|write| installer.reserve(&write.cell));
         Pin::as_author(pin, |author| {
-            let mut installer = commit.begin();
-            // What was only read is not under a writer lock, so it may just have changed.
-            self.check_reads(stamp)?;
-            self.writes
-                .iter()
-                .for_each(|write| installer.reserve(&write.cell));
             for Write {
                 cell,
                 version,
@@ -164,14 +189,13 @@ impl Transaction {
             } in &mut self.writes
             {
                 version.stamp = installer.stamp;
-                let old = installer.install(cell, version.value.clone(), written_at, author);
-                self.discarded_values.extend(old);
+                installer.install(cell, version.value.clone(), written_at, author);
             }
-            Ok(())
-        })?;
-        drop(writers);
+        });
+        drop((installer, writers));
+
         if let Some(pin) = pin {
-            self.view = View::now();
+            self.view.forget_inherited();
             let replaced = self
                 .writes
                 .iter()
@@ -179,7 +203,7 @@ impl Transaction {
             self.discarded_writes.extend(replaced);
         }
         commit.announce(self.writes.iter().map(|write| write.cell.info()));
-        Ok(())
+        Ok(true)
     }
 
     fn check_reads(&self, stamp: impl Fn(&Arc<StateCell>) -> Stamp) -> Result<(), ApplyError> {
@@ -189,7 +213,7 @@ impl Transaction {
         let changed = self
             .reads
             .values()
-            .find(|cell| stamp(cell) != self.view.base_stamp(cell));
+            .find(|cell| stamp(cell) != self.view.stamp(cell));
         changed.map_or(Ok(()), |cell| Err(ApplyError::Conflict(cell.info())))
     }
 
@@ -207,7 +231,7 @@ impl Transaction {
             ..
         } in &mut self.writes
         {
-            if stamp(cell) == self.view.base_stamp(cell) {
+            if stamp(cell) == self.view.stamp(cell) {
                 continue;
             }
             let (id, theirs) = (StateId::of(cell), version(cell).value);
@@ -215,7 +239,7 @@ impl Transaction {
                 agreed.push(id);
                 continue;
             }
-            let base = self.view.base_version(cell).value;
+            let base = self.view.version(cell).value;
             let value = (cell.rules.merge)(&base, &theirs, &mine.value)
                 .ok_or_else(|| ApplyError::Conflict(cell.info()))?;
             let merged = Version {
@@ -225,6 +249,7 @@ impl Transaction {
             self.discarded_values.push(mem::replace(mine, merged).value);
         }
         if !agreed.is_empty() {
+            agreed.sort_unstable();
             let is_agreed =
                 |write: &mut Write| agreed.binary_search(&StateId::of(&write.cell)).is_ok();
             self.discarded_writes

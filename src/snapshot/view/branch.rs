@@ -1,14 +1,15 @@
 //! What a `Snapshot` or `MutableSnapshot` points to.
 
 use std::iter;
-use std::panic::Location;
+
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::access::Claim;
 use super::overlay::{View, Write};
-use super::{Access, Current, WriteBan};
-use crate::snapshot::info::{StateId, StateInfo};
+use super::{Access, Current};
+use crate::snapshot::info::{Place, StateId, StateInfo};
 use crate::snapshot::store::{Stamp, StateCell, Version};
 use crate::snapshot::sync::{Mutex, ShortLock};
 use crate::snapshot::track;
@@ -16,6 +17,8 @@ use crate::snapshot::value::Value;
 
 /// Look-ups and reports walk the chain of parents, so its length is bounded.
 const MAX_NESTING: u32 = 256;
+
+const OPEN: &str = "a snapshot is open while a thread is inside it";
 
 pub(super) type Callback = Box<dyn Fn(StateInfo) + Send + Sync>;
 
@@ -32,7 +35,7 @@ pub(crate) struct Branch {
     /// The nearest ancestor that records reads. For a mutable branch that is its parent.
     pub(super) parent: Option<Arc<Branch>>,
     depth: u32,
-    /// Held from reading a value here until its successor is written, and while applying.
+    /// Keeps other writers out while user code works on a value from here.
     pub(super) writer: Mutex<()>,
     pub(super) contents: ShortLock<Contents>,
     pub(super) on_read: OnceLock<Callback>,
@@ -40,10 +43,9 @@ pub(crate) struct Branch {
 }
 
 pub(super) struct Contents {
-    pub(super) view: View,
+    /// `None` once it is applied or disposed, when nobody can be inside it any more.
+    pub(super) view: Option<View>,
     pub(super) reads: HashMap<StateId, Arc<StateCell>>,
-    /// Applied or disposed, so that children have nothing to apply to.
-    pub(super) closed: bool,
 }
 
 impl Branch {
@@ -65,16 +67,19 @@ impl Branch {
             depth <= MAX_NESTING,
             "snapshots are nested more than {MAX_NESTING} deep: apply or drop the outer ones first"
         );
-        let view = from.with_view(View::fork).unwrap_or_else(View::now);
+        let view = match from {
+            Current::Global => View::now(),
+            Current::Pass(pin) => pin.fork(),
+            Current::Branch(branch) => branch.contents.lock().view.as_mut().expect(OPEN).fork(),
+        };
         Arc::new(Self {
             mode,
             parent,
             depth,
             writer: Mutex::new(()),
             contents: ShortLock::new(Contents {
-                view,
+                view: Some(view),
                 reads: HashMap::default(),
-                closed: false,
             }),
             on_read: OnceLock::new(),
             on_write: OnceLock::new(),
@@ -107,10 +112,12 @@ impl Branch {
         }
     }
 
+    #[inline]
     pub(super) fn with_view<R>(&self, f: impl FnOnce(&View) -> R) -> R {
-        f(&self.contents.lock().view)
+        f(self.contents.lock().view.as_ref().expect(OPEN))
     }
 
+    #[inline]
     pub(super) fn record_read(self: &Arc<Self>, cell: &Arc<StateCell>, access: Access) {
         for branch in self.lineage() {
             if branch.records(access) {
@@ -141,39 +148,46 @@ impl Branch {
         }
     }
 
+    #[inline]
     #[track_caller]
-    pub(super) fn modify(
-        self: &Arc<Self>,
-        cell: &Arc<StateCell>,
-        access: Access,
-        change: impl FnOnce(&Value) -> Option<Value>,
-    ) {
+    pub(super) fn admit_write(self: &Arc<Self>, cell: &Arc<StateCell>, access: Access) {
         assert!(
             self.mode != Mode::ReadOnly,
             "cannot write {} in a read-only snapshot: use a `MutableSnapshot`, or step out with \
              `global`",
             cell.info()
         );
+        // Even a blind write looks at the old value, to see whether it is a change.
         self.record_read(cell, access);
-        // Declared before the writer lock, so that they are dropped after it.
-        let (old, _replaced);
-        let writer = self.writer.lock();
-        old = self.with_view(|view| view.version(cell)).value;
-        let ban = WriteBan::while_writing();
-        let Some(value) = change(&old) else { return };
+    }
+
+    #[inline(always)]
+    pub(super) fn write(
+        self: &Arc<Self>,
+        cell: &Arc<StateCell>,
+        value: Value,
+        written_at: Place,
+        claim: Claim<'_>,
+    ) -> Result<(), Value> {
+        let mut contents = self.contents.lock();
+        let view = contents.view.as_mut().expect(OPEN);
+        if matches!(claim, Claim::Over(stamp) if self.writer.is_locked() || view.stamp(cell) != stamp)
+        {
+            return Err(value);
+        }
         let version = Version {
             stamp: Stamp::private(),
             value,
         };
-        let write = Write {
+        let _replaced = view.write(Write {
             cell: cell.clone(),
             version,
-            written_at: Location::caller(),
-        };
-        _replaced = self.contents.lock().view.write(write);
-        drop((ban, writer));
+            written_at,
+        });
+        drop((contents, claim));
         for on_write in self.lineage().filter_map(|branch| branch.on_write.get()) {
             on_write(cell.info());
         }
+        Ok(())
     }
 }

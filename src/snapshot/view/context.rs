@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::branch::Branch;
@@ -16,7 +17,8 @@ use crate::snapshot::sync::thread_local;
 pub(crate) enum Current {
     Global,
     Pass(Pin),
-    Branch(Arc<Branch>),
+    /// The `Rc` makes a clone cheap.
+    Branch(Rc<Arc<Branch>>),
 }
 
 struct Context {
@@ -41,6 +43,17 @@ thread_local! {
 #[inline]
 pub(crate) fn horizon() -> Stamp {
     CONTEXT.with(|context| context.horizon.get())
+}
+
+#[inline]
+pub(crate) fn epoch() -> Stamp {
+    CONTEXT.with(|context| context.current.borrow().epoch())
+}
+
+impl Branch {
+    pub(super) fn enter(self: Arc<Self>) -> Entered {
+        Current::Branch(Rc::new(self)).enter()
+    }
 }
 
 impl Current {
@@ -72,7 +85,7 @@ impl Current {
 
     /// Enters a snapshot if this is the global state, so that several reads agree.
     pub(crate) fn hold_still(&self) -> Option<Entered> {
-        matches!(self, Self::Global).then(|| Self::Branch(Branch::read_only(self)).enter())
+        matches!(self, Self::Global).then(|| Branch::read_only(self).enter())
     }
 
     #[inline]
@@ -91,12 +104,8 @@ impl Current {
 
     #[inline]
     pub(crate) fn stamp(&self, cell: &Arc<StateCell>) -> Stamp {
-        match cell.latest_stamp() {
-            latest if !matches!(self, Self::Branch(_)) && latest <= self.time() => latest,
-            _ => self
-                .with_view(|view| view.stamp(cell))
-                .unwrap_or_else(|| cell.stamp_at(Stamp::LATEST)),
-        }
+        self.with_view(|view| view.stamp(cell))
+            .unwrap_or_else(|| cell.stamp_at(Stamp::LATEST))
     }
 
     /// The moment of the global state that this view is based on.
@@ -106,6 +115,7 @@ impl Current {
     }
 
     /// Changes whenever anything that this view sees does.
+    #[inline]
     pub(crate) fn epoch(&self) -> Stamp {
         self.with_view(View::epoch).unwrap_or_else(store::now)
     }

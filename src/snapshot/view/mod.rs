@@ -8,9 +8,9 @@ mod overlay;
 mod pin;
 mod snapshot;
 
-pub(super) use access::{Access, modify, read, version};
+pub(super) use access::{Access, modify, read, set, version};
 pub use apply::ApplyError;
-pub(super) use context::{Current, Entered, WriteBan, horizon};
+pub(super) use context::{Current, Entered, WriteBan, epoch, horizon};
 pub(super) use pin::Passes;
 pub(crate) use pin::{Pin, PinGuard};
 pub use snapshot::{MutableSnapshot, Snapshot, global, transact, try_transact};

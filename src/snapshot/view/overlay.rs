@@ -1,5 +1,6 @@
 //! A moment of the global state with some writes laid over it.
 
+use std::mem;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -15,19 +16,68 @@ pub(super) struct Write {
     pub(super) written_at: Place,
 }
 
-/// The writes of one snapshot or pass. Nested snapshots share it, so it is copied on write.
+/// The last write to each state, in the order of the first.
+#[derive(Clone, Default)]
+struct Writes {
+    list: Vec<Write>,
+    /// Positions in `list` past the first `SCANNED`.
+    index: Option<Box<HashMap<StateId, usize>>>,
+}
+
+/// Up to this many writes, a scan is quicker than hashing.
+const SCANNED: usize = 16;
+
+impl Writes {
+    #[inline]
+    fn position(&self, cell: &Arc<StateCell>) -> Option<usize> {
+        let scanned = self
+            .list
+            .iter()
+            .take(SCANNED)
+            .position(|write| Arc::ptr_eq(&write.cell, cell));
+        scanned.or_else(|| self.index.as_ref()?.get(&StateId::of(cell)).copied())
+    }
+
+    #[inline]
+    fn get(&self, cell: &Arc<StateCell>) -> Option<&Version> {
+        self.position(cell)
+            .map(|position| &self.list[position].version)
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, write: Write) -> Option<Write> {
+        if let Some(position) = self.position(&write.cell) {
+            return Some(mem::replace(&mut self.list[position], write));
+        }
+        match self.list.len() {
+            0 => self.list.reserve(SCANNED),
+            1..SCANNED => {}
+            len => {
+                _ = self
+                    .index
+                    .get_or_insert_default()
+                    .insert(StateId::of(&write.cell), len)
+            }
+        }
+        self.list.push(write);
+        None
+    }
+}
+
+/// Writes that nested snapshots see too.
 #[derive(Clone)]
 struct Layer {
-    writes: HashMap<StateId, Write>,
+    writes: Writes,
     below: Option<Arc<Layer>>,
 }
 
-#[derive(Clone)]
 pub(super) struct View {
-    lease: Lease,
-    /// What the view was taken with, and what it wrote since. `own` lies on `inherited`.
+    pub(super) lease: Lease,
+    /// The view's own writes are in `own`, or in `shared` from a fork until the next write.
+    own: Writes,
+    shared: Option<Arc<Layer>>,
+    /// The writes that it was taken with.
     inherited: Option<Arc<Layer>>,
-    own: Option<Arc<Layer>>,
     /// Two views with one epoch see the same versions.
     epoch: Stamp,
 }
@@ -39,20 +89,40 @@ impl View {
         Self {
             epoch: lease.time(),
             lease,
+            own: Writes::default(),
+            shared: None,
             inherited: None,
-            own: None,
         }
     }
 
     /// A view that goes on seeing what this one sees now.
-    pub(super) fn fork(&self) -> Self {
-        let inherited = self.top().cloned();
+    pub(super) fn fork(&mut self) -> Self {
+        if !self.own.list.is_empty() {
+            let (writes, below) = (mem::take(&mut self.own), self.inherited.clone());
+            self.shared = Some(Arc::new(Layer { writes, below }));
+        }
+        let (lease, inherited) = (self.lease.clone(), self.layers().cloned());
         Self {
-            lease: self.lease.clone(),
+            lease,
+            own: Writes::default(),
+            shared: None,
             inherited,
-            own: None,
             epoch: self.epoch,
         }
+    }
+
+    /// Takes the shared writes back, which copies them only if a nested snapshot is still open.
+    #[inline]
+    fn own_mut(&mut self) -> &mut Writes {
+        if let Some(shared) = self.shared.take() {
+            self.own = Arc::unwrap_or_clone(shared).writes;
+        }
+        &mut self.own
+    }
+
+    #[inline]
+    fn layers(&self) -> Option<&Arc<Layer>> {
+        self.shared.as_ref().or(self.inherited.as_ref())
     }
 
     #[inline]
@@ -60,84 +130,61 @@ impl View {
         self.lease.time()
     }
 
+    #[inline]
     pub(super) fn epoch(&self) -> Stamp {
         self.epoch
     }
 
     #[inline]
-    fn top(&self) -> Option<&Arc<Layer>> {
-        self.own.as_ref().or(self.inherited.as_ref())
-    }
-
-    pub(super) fn version(&self, cell: &Arc<StateCell>) -> Version {
-        self.version_from(self.top(), cell)
+    fn written(&self, cell: &Arc<StateCell>) -> Option<&Version> {
+        if let Some(version) = self.own.get(cell) {
+            return Some(version);
+        }
+        std::iter::successors(self.layers(), |layer| layer.below.as_ref())
+            .find_map(|layer| layer.writes.get(cell))
     }
 
     #[inline]
-    pub(super) fn stamp(&self, cell: &Arc<StateCell>) -> Stamp {
-        self.stamp_from(self.top(), cell)
-    }
-
-    /// The version that the view saw when it was taken.
-    pub(super) fn base_version(&self, cell: &Arc<StateCell>) -> Version {
-        self.version_from(self.inherited.as_ref(), cell)
-    }
-
-    pub(super) fn base_stamp(&self, cell: &Arc<StateCell>) -> Stamp {
-        self.stamp_from(self.inherited.as_ref(), cell)
-    }
-
-    fn version_from(&self, layer: Option<&Arc<Layer>>, cell: &Arc<StateCell>) -> Version {
-        find(layer, cell)
+    pub(super) fn version(&self, cell: &Arc<StateCell>) -> Version {
+        self.written(cell)
             .cloned()
             .unwrap_or_else(|| cell.version_at(self.time()))
     }
 
     #[inline]
-    fn stamp_from(&self, layer: Option<&Arc<Layer>>, cell: &Arc<StateCell>) -> Stamp {
+    pub(super) fn stamp(&self, cell: &Arc<StateCell>) -> Stamp {
         match cell.rules.kind {
             Kind::Trigger => cell.stamp_at(Stamp::LATEST),
-            Kind::Key => cell.key_stamp(self.stamp_from(layer, &cell.map())),
-            _ => find(layer, cell).map_or_else(|| cell.stamp_at(self.time()), |found| found.stamp),
+            Kind::Key => cell.key_stamp(self.state_stamp(&cell.map())),
+            _ => self.state_stamp(cell),
         }
     }
 
-    /// Lays `write` over the view. Returns the one it replaces, to be dropped after unlocking.
-    pub(super) fn write(&mut self, write: Write) -> Option<Write> {
-        /// Room for a typical transaction, so that its table never grows.
-        const FIRST_CAPACITY: usize = 14;
+    #[inline]
+    fn state_stamp(&self, cell: &Arc<StateCell>) -> Stamp {
+        self.written(cell)
+            .map_or_else(|| cell.stamp_at(self.time()), |version| version.stamp)
+    }
 
+    /// Lays `write` over the view. Returns the one it replaces, to be dropped after unlocking.
+    #[inline(always)]
+    pub(super) fn write(&mut self, write: Write) -> Option<Write> {
         let stamp = write.version.stamp;
         self.epoch = if stamp.is_private() {
             stamp
         } else {
             Stamp::private()
         };
-        let own = self.own.get_or_insert_with(|| {
-            let writes = HashMap::with_capacity_and_hasher(FIRST_CAPACITY, Default::default());
-            Arc::new(Layer {
-                writes,
-                below: self.inherited.clone(),
-            })
-        });
-        Arc::make_mut(own)
-            .writes
-            .insert(StateId::of(&write.cell), write)
+        self.own_mut().insert(write)
     }
 
+    /// Afterwards the view shows what it was taken with.
     pub(super) fn take_writes(&mut self) -> Vec<Write> {
-        let own = self.own.take().map(Arc::unwrap_or_clone);
-        own.map_or_else(Vec::new, |layer| layer.writes.into_values().collect())
+        mem::take(self.own_mut()).list
     }
-}
 
-#[inline]
-fn find<'a>(mut layer: Option<&'a Arc<Layer>>, cell: &Arc<StateCell>) -> Option<&'a Version> {
-    while let Some(this) = layer {
-        if let Some(write) = this.writes.get(&StateId::of(cell)) {
-            return Some(&write.version);
-        }
-        layer = this.below.as_ref();
+    /// Lets go of the parent's writes, which spares the parent a copy of them when it next writes.
+    pub(super) fn forget_inherited(&mut self) {
+        self.inherited = None;
     }
-    None
 }

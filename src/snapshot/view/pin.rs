@@ -1,6 +1,6 @@
 //! A frame's view: one moment of the global state, plus what the frame itself commits.
 
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -69,7 +69,17 @@ impl Pin {
 
     /// Shows the pass a write that it has committed.
     pub(super) fn show(&self, write: Write) -> Option<Write> {
-        self.view.borrow_mut().as_mut()?.write(write)
+        self.view_mut().write(write)
+    }
+
+    pub(super) fn fork(&self) -> View {
+        self.view_mut().fork()
+    }
+
+    fn view_mut(&self) -> RefMut<'_, View> {
+        RefMut::map(self.view.borrow_mut(), |view| {
+            view.as_mut().expect("a pin is open")
+        })
     }
 
     /// Runs `commit` with the subscriber of `pin`, if any, as its author.
@@ -84,7 +94,8 @@ impl Drop for Pin {
     #[inline]
     fn drop(&mut self) {
         if Rc::strong_count(&self.view) == 1 {
-            drop(self.view.take());
+            // No other handle exists, so the user's destructors cannot reach the borrowed view.
+            *self.view.borrow_mut() = None;
             self.passes.spare.set(Some(self.view.clone()));
         }
     }

@@ -31,7 +31,8 @@ impl Snapshot {
 
     /// Runs `block` in this snapshot. Writing state there panics.
     pub fn enter<R>(&self, block: impl FnOnce() -> R) -> R {
-        enter(Current::Branch(self.0.clone()), block)
+        let _entered = self.0.clone().enter();
+        block()
     }
 
     /// Calls `observer` for each tracked read in this snapshot and in those taken in it later.
@@ -78,7 +79,8 @@ impl MutableSnapshot {
 
     /// Runs `block` in this snapshot.
     pub fn enter<R>(&self, block: impl FnOnce() -> R) -> R {
-        enter(Current::Branch(self.0.clone()), block)
+        let _entered = self.0.clone().enter();
+        block()
     }
 
     /// Shows all the writes at once, to the parent snapshot or else to everyone.
@@ -118,7 +120,8 @@ impl MutableSnapshot {
 
 impl Drop for MutableSnapshot {
     fn drop(&mut self) {
-        self.0.contents.lock().closed = true;
+        // A nested snapshot can keep the branch alive, but not its writes or its moment.
+        let _view = self.0.contents.lock().view.take();
     }
 }
 
@@ -142,14 +145,10 @@ fn set_observer(slot: &OnceLock<Callback>, observer: Callback) {
     );
 }
 
-fn enter<R>(view: Current, block: impl FnOnce() -> R) -> R {
-    let _entered = view.enter();
-    block()
-}
-
 /// Runs `block` on the global state, whichever snapshot this thread is in.
 pub fn global<R>(block: impl FnOnce() -> R) -> R {
-    enter(Current::Global, block)
+    let _entered = Current::Global.enter();
+    block()
 }
 
 /// Runs `block` as one serializable transaction: as if nothing else ran meanwhile.
