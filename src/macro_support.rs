@@ -7,7 +7,7 @@ pub use crate::composer::params::argument::{
     Argument, Keepable, Kept as KeptArgument, NoSkip, Value, call, owned, value,
 };
 pub use crate::composer::params::borrowed::{
-    Counted, Flat, Own, Reference, Referent, Store, borrowed, reference,
+    Counted, Flat, Own, Reference, Referent, Sharing, Storage, Store, borrowed, reference,
 };
 pub use crate::composer::params::branch::{OnComposer, OnReference, OnValue, Open, Passed};
 pub use crate::composer::params::closure::{

@@ -6,7 +6,7 @@ use syn::{Error, FnArg, Signature, Type};
 use crate::function::Function;
 use crate::parameter::{Parameter, plain_name};
 use crate::settings::{Settings, Support};
-use crate::{closure, optional, types};
+use crate::{closure, optional, stability, types};
 
 pub(crate) enum Kind {
     /// It has a scope of its own, and runs from kept arguments.
@@ -50,6 +50,7 @@ impl Composable {
         } else if let Some(reason) = inline_reason(&settings, sig, &parameters) {
             Kind::Inline(reason)
         } else {
+            check_static(sig, &parameters)?;
             let skips = !settings.no_skip;
             Kind::Restartable { skips }
         };
@@ -100,6 +101,19 @@ fn check_qualifiers(sig: &Signature) -> syn::Result<()> {
         let message = "`main` cannot be a composable: move its body to another function, and pass \
             that to `Recomposer::compose`";
         return Err(Error::new_spanned(&sig.ident, message));
+    }
+    Ok(())
+}
+
+fn check_static(sig: &Signature, parameters: &[Parameter]) -> syn::Result<()> {
+    for Parameter { ty, .. } in parameters {
+        if let Some(name) = stability::short_lived_parameter(ty, &sig.generics) {
+            let message = format!(
+                "this parameter cannot be kept, because `{name}` may hold a borrow: add the bound \
+                `{name}: 'static`, or write `#[composable(inline)]` to run in the caller's scope"
+            );
+            return Err(Error::new_spanned(ty, message));
+        }
     }
     Ok(())
 }

@@ -91,7 +91,7 @@ impl Composable {
             Passing::Reference(referent) => {
                 let rule = self.rule(parameter, referent, &quote!(#name));
                 let store = quote_spanned!(span=> #support::probe::<_, ()>(#name).store());
-                quote_spanned!(span=> #support::reference(#store, #rule, #name))
+                quote_spanned!(span=> #support::reference(#name, #store, #rule))
             }
             Passing::Handle(bound) | Passing::OptionalHandle(bound) => {
                 self.closure_argument(parameter, bound, &quote!(#name))

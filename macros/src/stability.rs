@@ -4,6 +4,7 @@
 //! parameter never implements. So it is asked about the type's *shape*: the same type, with its
 //! type parameters replaced by `u8`.
 
+use proc_macro2::Ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Generics, Type, TypeParamBound, WherePredicate, parse_quote};
 
@@ -51,6 +52,21 @@ pub(crate) fn bounds_of(ty: &Type, generics: &Generics) -> Option<Vec<TypeParamB
     });
     let bounds = declared.bounds.iter().chain(in_where_clause.flatten());
     Some(bounds.cloned().collect())
+}
+
+/// A type parameter in `ty` that is certainly not `'static`. A trait of the user's could imply it.
+pub(crate) fn short_lived_parameter<'a>(ty: &Type, generics: &'a Generics) -> Option<&'a Ident> {
+    let may_imply_static = |bound: &TypeParamBound| {
+        types::is_static_bound(bound)
+            || !is_common(bound)
+            || types::mentions(bound, &|ident| ident == "Any")
+    };
+    let mut names = generics.type_params().map(|param| &param.ident);
+    names.find(|&name| {
+        types::mentions(ty, &|ident| ident == name)
+            && bounds_of(&parse_quote!(#name), generics)
+                .is_some_and(|bounds| !bounds.iter().any(may_imply_static))
+    })
 }
 
 pub(crate) fn shape(ty: &Type, generics: &Generics) -> Type {

@@ -72,9 +72,18 @@ fn update<Args: Argument>(params: &mut Params, kept: &mut Args::Kept, args: Args
     note = "implement `Clone`, pass it in an `Rc`, or write `#[composable(inline)]` to run in the caller's scope",
     note = "if it is an argument of a content closure, remove the closure's `'static` bound instead"
 )]
-pub trait Keepable: ToOwned {}
+pub trait Keepable {
+    /// Clones it. With `Clone` as a supertrait, the compiler would report that instead.
+    fn duplicate(&self) -> Self;
+}
+
 #[diagnostic::do_not_recommend]
-impl<T: ToOwned + ?Sized> Keepable for T {}
+impl<T: Clone> Keepable for T {
+    #[inline(always)]
+    fn duplicate(&self) -> Self {
+        self.clone()
+    }
+}
 
 /// An argument that was passed by value, and is compared by `R`.
 #[derive(Debug)]
@@ -88,8 +97,8 @@ pub fn value<T, R>(_rule: R, value: T) -> Value<T, R> {
 
 /// Gives one run of a body its own copy of a parameter.
 #[inline(always)]
-pub fn owned<T: Keepable, R>(kept: &Value<T, R>) -> T::Owned {
-    kept.0.to_owned()
+pub fn owned<T: Keepable, R>(kept: &Value<T, R>) -> T {
+    kept.0.duplicate()
 }
 
 impl<T: 'static, R: Rule<T> + 'static> Argument for Value<T, R> {

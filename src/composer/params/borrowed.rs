@@ -8,7 +8,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 
 use super::Params;
-use super::argument::{Argument, Keepable, Kept};
+use super::argument::{Argument, Kept};
 use super::rule::{Probe, Rule};
 use super::shared::{Loans, Shared};
 use crate::snapshot::{Derived, State, StateList, StateMap, StateSet, ThreadDerived, ThreadState};
@@ -32,12 +32,31 @@ pub trait Store<T: ?Sized>: Kept {
 #[derive(Debug)]
 pub struct Reference<'a, T: ?Sized, S, R>(&'a T, PhantomData<(S, R)>);
 
+/// Says that `S` is the [`Store`] for a `T`.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` cannot be copied, so this composable could not restart by itself",
+    label = "this refers to a type that is neither `Clone` nor `ToOwned`",
+    note = "implement `Clone`, pass it in an `Rc`, or write `#[composable(inline)]` to run in the caller's scope",
+    note = "if it is an argument of a content closure, remove the closure's `'static` bound instead"
+)]
+pub trait Storage<T: ?Sized, S> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized, S> Storage<T, S> for PhantomData<S> {}
+
+/// A [`Shared`] copy, for a type that may turn out not to allow one.
+#[derive(Debug)]
+pub struct Sharing;
+
+#[diagnostic::do_not_recommend]
+impl<T: ToOwned<Owned = Owned> + ?Sized, Owned> Storage<T, Shared<Owned>> for Sharing {}
+
 /// Wraps an argument that was passed by reference.
 #[inline(always)]
 pub fn reference<T: ?Sized, S, R>(
-    _store: PhantomData<S>,
-    _rule: R,
     value: &T,
+    _storage: impl Storage<T, S>,
+    _rule: R,
 ) -> Reference<'_, T, S, R> {
     Reference(value, PhantomData)
 }
@@ -219,10 +238,7 @@ impl<T: Copy, Shape: ?Sized> Probe<T, Shape, 2> {
 impl<T: ?Sized, Shape: ?Sized> Probe<T, Shape, 3> {
     /// Anything else may own any amount of memory.
     #[inline(always)]
-    pub fn store(&self) -> PhantomData<Shared<T::Owned>>
-    where
-        T: Keepable,
-    {
-        PhantomData
+    pub fn store(&self) -> Sharing {
+        Sharing
     }
 }

@@ -94,7 +94,7 @@ impl<D: ?Sized> fmt::Debug for Handle<D> {
 /// The argument by which the restart scope of a content closure keeps its handle.
 #[inline(always)]
 pub fn content<D: ?Sized>(handle: &Handle<D>) -> Reference<'_, Handle<D>, Own<Handle<D>>, ByValue> {
-    reference(PhantomData, ByValue, handle)
+    reference(handle, PhantomData, ByValue)
 }
 
 /// The trampoline types seen so far, each with a way to ask one of its values for its cell.

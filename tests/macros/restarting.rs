@@ -1,0 +1,197 @@
+//! Which composables have a restart scope, and what a restart runs.
+
+use reprise::{Composer, State, clone, composable};
+
+use crate::app::{App, Ui, log, text};
+
+#[composable]
+fn leaf(cx: &mut Composer<Ui>, name: &str, count: &State<u8>) {
+    log(format!("{name}{}", count.get()));
+}
+
+#[test]
+fn a_scope_runs_alone_in_the_next_frame_with_its_latest_arguments() {
+    let (count, other) = (State::new(0), State::new(0));
+    let mut app = App::with(
+        "a",
+        clone!(count, move |cx, name| {
+            leaf(cx, name, &count);
+            leaf(cx, "sibling", &other);
+        }),
+    );
+    assert_eq!(app.set("b"), "b0");
+    count.set(1);
+    assert_eq!(crate::app::events(), "");
+    assert_eq!(app.frame(), "b1");
+}
+
+#[test]
+fn a_restart_sees_the_latest_of_equal_arguments() {
+    #[derive(Clone)]
+    struct Tagged(&'static str);
+
+    impl PartialEq for Tagged {
+        fn eq(&self, _: &Self) -> bool {
+            true
+        }
+    }
+
+    #[composable]
+    fn callee(cx: &mut Composer<Ui>, tagged: Tagged, count: &State<u8>) {
+        log(format!("{}{}", tagged.0, count.get()));
+    }
+
+    let count = State::new(0);
+    let mut app = App::with(
+        "a",
+        clone!(count, move |cx, tag| callee(cx, Tagged(tag), &count)),
+    );
+    assert_eq!(app.set("b"), "");
+    count.set(1);
+    assert_eq!(app.frame(), "b1");
+}
+
+#[test]
+fn an_invalid_scope_inside_a_skipped_one_runs_once_before_the_skip_returns() {
+    #[composable]
+    fn middle(cx: &mut Composer<Ui>, count: &State<u8>) {
+        log("middle");
+        leaf(cx, "leaf", count);
+    }
+
+    let count = State::new(0);
+    let mut app = App::new(clone!(count, move |cx| {
+        middle(cx, &count);
+        log("after");
+    }));
+    count.set(1);
+    assert_eq!(app.rerun(), "leaf1 after");
+}
+
+#[test]
+fn dependencies_are_those_of_the_last_run() {
+    #[composable]
+    fn callee(cx: &mut Composer<Ui>, count: &State<u8>, reads: bool) {
+        cx.remember(|| count.get());
+        log(if reads {
+            count.get().to_string()
+        } else {
+            "idle".to_owned()
+        });
+    }
+
+    let count = State::new(0);
+    let mut app = App::with(
+        true,
+        clone!(count, move |cx, reads| callee(cx, &count, reads)),
+    );
+    assert_eq!(app.set(false), "idle");
+    count.set(1);
+    assert_eq!(app.frame(), "");
+}
+
+#[test]
+fn a_scope_that_leaves_does_not_run() {
+    let count = State::new(0);
+    let mut app = App::with(
+        true,
+        clone!(count, move |cx, shown| {
+            if shown {
+                leaf(cx, "leaf", &count);
+            }
+        }),
+    );
+    count.set(1);
+    assert_eq!(app.set(false), "");
+}
+
+/// Whether a change of the state that `call` reads runs the root.
+fn restarts_its_caller(call: fn(&mut Composer<Ui>, &State<u8>)) -> bool {
+    let count = State::new(0);
+    let mut app = App::new(clone!(count, move |cx| {
+        log("root");
+        call(cx, &count);
+    }));
+    count.set(1);
+    let events = app.frame();
+    assert_eq!(app.text(), "1");
+    events == "root"
+}
+
+fn show(cx: &mut Composer<Ui>, count: &State<u8>) {
+    text(cx, &count.get().to_string());
+}
+
+#[test]
+fn what_cannot_be_kept_runs_in_the_scope_of_its_caller() {
+    #[composable(inline)]
+    fn marked(cx: &mut Composer<Ui>, count: &State<u8>) {
+        show(cx, count);
+    }
+
+    #[composable]
+    fn returning(cx: &mut Composer<Ui>, count: &State<u8>) -> u8 {
+        show(cx, count);
+        0
+    }
+
+    #[composable]
+    fn mutating(cx: &mut Composer<Ui>, count: &State<u8>, total: &mut u8) {
+        *total += 1;
+        show(cx, count);
+    }
+
+    #[composable]
+    fn borrowing(cx: &mut Composer<Ui>, count: Option<&State<u8>>) {
+        show(cx, count.expect("it is given"));
+    }
+
+    #[composable]
+    fn calling(cx: &mut Composer<Ui>, content: impl Fn(&mut Composer<Ui>)) {
+        content(cx);
+    }
+
+    #[composable]
+    fn restartable(cx: &mut Composer<Ui>, count: &State<u8>) {
+        show(cx, count);
+    }
+
+    assert!(restarts_its_caller(marked));
+    assert!(restarts_its_caller(|cx, count| _ = returning(cx, count)));
+    assert!(restarts_its_caller(|cx, count| mutating(cx, count, &mut 0)));
+    assert!(restarts_its_caller(|cx, count| borrowing(cx, Some(count))));
+    assert!(restarts_its_caller(|cx, count| calling(cx, |cx| show(
+        cx, count
+    ))));
+    assert!(!restarts_its_caller(restartable));
+}
+
+#[test]
+fn a_read_only_composable_needs_only_a_shared_composer() {
+    #[composable]
+    fn parity(_cx: &Composer<Ui>, count: &State<u8>) -> &'static str {
+        if count.get().is_multiple_of(2) {
+            "0"
+        } else {
+            "1"
+        }
+    }
+
+    assert!(restarts_its_caller(|cx, count| text(cx, parity(cx, count))));
+}
+
+#[test]
+fn memo_gives_a_value_a_scope_of_its_own() {
+    #[composable]
+    fn subject(cx: &mut Composer<Ui>, count: &State<u8>) {
+        let tens = cx.memo((), move |_, ()| count.get() / 10);
+        log(tens.to_string());
+    }
+
+    let count = State::new(0);
+    let mut app = App::new(clone!(count, move |cx| subject(cx, &count)));
+    count.set(9);
+    assert_eq!(app.frame(), "");
+    count.set(10);
+    assert_eq!(app.frame(), "1");
+}
