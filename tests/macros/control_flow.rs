@@ -1,6 +1,6 @@
 //! Code that may not run never takes the remembered values of the code around it.
 
-use reprise::{Composer, composable};
+use reprise::{Composer, Local, composable};
 
 use crate::app::{App, Ui, column, slot, text};
 
@@ -25,6 +25,8 @@ macro_rules! keeps_its_neighbour {
         }
     )*};
 }
+
+static DEPTH: Local<u8> = Local::new(|| 0);
 
 fn when(cx: &mut Composer<Ui>, on: bool, content: impl FnOnce(&mut Composer<Ui>)) {
     if on {
@@ -65,6 +67,12 @@ keeps_its_neighbour! {
     a_question_mark: |cx, on| { fallible(cx, on.then_some(1)); }
     a_closure_that_takes_the_composer: |cx, on| { when(cx, on, |cx| _ = slot(cx, "extra")); }
     a_closure_that_captures_the_composer: |cx, on| { let _ = on.then(|| slot(cx, "extra")); }
+    a_branch_under_a_provider: |cx, on| { cx.provide(&DEPTH, 1, |cx| if on { slot(cx, "extra"); }); }
+    a_branch_after_a_headless_alias: |cx, on| {
+        let headless = cx.headless();
+        headless.remember(|| 0);
+        if on { slot(cx, "extra"); }
+    }
     a_branch_inside_a_macro: |cx, on| { let _ = format!("{}", on && slot(cx, "extra")); }
 }
 

@@ -1,6 +1,6 @@
 //! Default and named parameters.
 
-use reprise::{Composer, State, clone, composable, named};
+use reprise::{Composer, Local, State, clone, composable, named};
 
 use crate::app::{App, Ui, log, slot, text};
 
@@ -129,6 +129,20 @@ fn a_default_follows_the_parameters_before_it_and_yields_to_an_argument() {
     assert_eq!(app.started, "default 1 9");
     source.set(2);
     assert_eq!(app.frame(), "default 2");
+}
+
+#[test]
+fn a_default_follows_the_local_that_it_reads() {
+    static SIZE: Local<u8> = Local::new(|| 0);
+
+    #[composable]
+    fn callee(cx: &mut Composer<Ui>, #[default(cx.local(&SIZE) / 10)] tens: u8) {
+        log(tens.to_string());
+    }
+
+    let mut app = App::with(10, |cx, size| cx.provide(&SIZE, size, callee));
+    assert_eq!(app.set(10), "");
+    assert_eq!(app.set(20), "2");
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub(crate) use self::names::is_handle_type;
 pub(crate) use self::receiver::alias_receiver;
 
 use self::names::Names;
-use self::walk::{Region, Walk};
+use self::walk::{Content, Region, Walk};
 use crate::composable::Composable;
 use crate::parameter::Parameter;
 use crate::settings::{Support, generated_at};
@@ -48,7 +48,7 @@ impl<'a> Rewriter<'a> {
     pub(crate) fn body(&mut self, mut block: Block) -> TokenStream {
         disown_braces(&mut block);
         let names = Names::of_parameters(self.composable, usize::MAX);
-        let region = Region::Content { alone: true };
+        let region = Region::Content(Content::Alone);
         self.rewrite(block_expr(block), &names, region)
     }
 

@@ -24,6 +24,7 @@ const HANDLE_METHODS: &[&str] = &[
     "collect",
     "context",
     "derived",
+    "invalidator",
     "latest",
     "movable",
     "produce_state",
@@ -107,11 +108,12 @@ impl Names {
         self.0.iter().rfind(|binding| binding.name == *name)
     }
 
-    /// The innermost composer that is not shadowed, and its depth.
-    pub(super) fn composer(&self) -> Option<(usize, &Binding)> {
-        let depth = self.0.iter().rposition(|it| it.role.is_composer())?;
-        let (composer, inner) = self.0[depth..].split_first()?;
-        (inner.iter().all(|it| it.name != composer.name)).then_some((depth, composer))
+    /// The composers that are not shadowed, innermost first, each with its depth.
+    pub(super) fn composers(&self) -> impl Iterator<Item = (usize, &Binding)> {
+        self.0.iter().enumerate().rev().filter(|&(depth, binding)| {
+            binding.role.is_composer()
+                && self.0[depth + 1..].iter().all(|it| it.name != binding.name)
+        })
     }
 
     /// Whether `call` is one of `methods`, made directly on a composer.

@@ -10,7 +10,15 @@ use crate::parameter::plain_name;
 
 /// Methods of the composer that run their last argument in a group of its own.
 const GROUP_METHODS: &[&str] = &[
-    "active", "group", "items", "key", "key_ref", "memo", "provide", "reusable",
+    "active", "group", "items", "key", "key_ref", "memo", "reusable",
+];
+
+/// Methods of the composer that run their last argument once, in their caller's group.
+const PROVIDERS: &[&str] = &[
+    "provide",
+    "provide_all",
+    "provide_computed",
+    "provide_default",
 ];
 
 /// Code that does not simply run once whenever the code around it does.
@@ -20,8 +28,19 @@ pub(super) enum Region {
     Branch,
     /// The body of a closure that has no composer of its own.
     Closure,
-    /// A body that is handed a composer. It is `alone` if no other code runs in its group.
-    Content { alone: bool },
+    /// A body that is handed a composer.
+    Content(Content),
+}
+
+/// What is known of how a body that is handed a composer is run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    /// In a group that no other code runs in.
+    Alone,
+    /// Exactly once, beside other code.
+    Once,
+    /// Any number of times, beside other code.
+    Unknown,
 }
 
 /// One rewrite or analysis. Each hook decides when to go on into the code that it is given.
@@ -42,7 +61,7 @@ pub(super) struct Walk<P> {
     pub(super) pass: P,
     pub(super) names: Names,
     /// Set while going from a call like `cx.key(..)` to its content.
-    content_is_next: bool,
+    next_content: Option<Content>,
 }
 
 impl<P: Pass> Walk<P> {
@@ -50,7 +69,7 @@ impl<P: Pass> Walk<P> {
         let mut walk = Self {
             pass,
             names: names.clone(),
-            content_is_next: false,
+            next_content: None,
         };
         P::region(&mut walk, region, expr);
         walk.pass
@@ -129,12 +148,19 @@ impl<P: Pass> Walk<P> {
     }
 
     fn method_call(&mut self, call: &mut ExprMethodCall) {
-        let has_content = self.names.is_composer_call(call, GROUP_METHODS)
+        let has_group = self.names.is_composer_call(call, GROUP_METHODS)
             || call.method == "children" && self.starts_with_node(&call.receiver);
+        let content = if has_group {
+            Some(Content::Alone)
+        } else {
+            self.names
+                .is_composer_call(call, PROVIDERS)
+                .then_some(Content::Once)
+        };
         self.visit_expr_mut(&mut call.receiver);
         let count = call.args.len();
         for (index, argument) in call.args.iter_mut().enumerate() {
-            self.content_is_next = has_content && index + 1 == count && is_closure(argument);
+            self.next_content = content.filter(|_| index + 1 == count && is_closure(argument));
             self.visit_expr_mut(argument);
         }
     }
@@ -145,19 +171,21 @@ impl<P: Pass> Walk<P> {
     }
 
     fn closure(&mut self, closure: &mut ExprClosure) {
-        let alone = std::mem::take(&mut self.content_is_next);
+        let content = self.next_content.take();
         self.scoped(|walk| {
             let depth = walk.names.0.len();
             for (index, input) in closure.inputs.iter().enumerate() {
                 let role = match walk.is_named_like_composer(input) {
-                    _ if alone && index == 0 => Role::Composer,
+                    _ if content.is_some() && index == 0 => Role::Composer,
                     true => Role::LikelyComposer,
                     false => Role::Other,
                 };
                 walk.names.bind(input, role);
             }
-            let region = match walk.names.composer() {
-                Some((bound_at, _)) if bound_at >= depth => Region::Content { alone },
+            let region = match walk.names.composers().next() {
+                Some((bound_at, _)) if bound_at >= depth => {
+                    Region::Content(content.unwrap_or(Content::Unknown))
+                }
                 _ => Region::Closure,
             };
             P::region(walk, region, &mut closure.body);
@@ -165,8 +193,9 @@ impl<P: Pass> Walk<P> {
     }
 
     fn is_named_like_composer(&self, input: &Pat) -> bool {
-        let outer = self.names.composer().map(|(_, composer)| &composer.name);
-        plain_name(input).is_some_and(|name| name == "cx" || Some(name) == outer)
+        plain_name(input).is_some_and(|name| {
+            name == "cx" || self.names.composers().any(|(_, outer)| outer.name == *name)
+        })
     }
 }
 

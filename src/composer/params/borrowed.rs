@@ -11,6 +11,7 @@ use super::Params;
 use super::argument::{Argument, Kept};
 use super::rule::{Probe, Rule};
 use super::shared::{Loans, Shared};
+use crate::composer::{CompositionContext, Movable, Subcomposer};
 use crate::snapshot::{Derived, State, StateList, StateMap, StateSet, ThreadDerived, ThreadState};
 
 /// Up to this many bytes, a copy of one's own is cheaper than sharing one.
@@ -210,6 +211,9 @@ impl<T> Counted for ThreadDerived<T> {}
 impl<T> Counted for StateList<T> {}
 impl<T> Counted for StateSet<T> {}
 impl<K, V> Counted for StateMap<K, V> {}
+impl<A> Counted for CompositionContext<A> {}
+impl<A, P> Counted for Movable<A, P> {}
+impl<A, K> Counted for Subcomposer<A, K> {}
 
 impl<T: Counted, Shape: ?Sized> Probe<T, Shape, 0> {
     /// A handle is shared already.

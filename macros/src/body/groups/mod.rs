@@ -9,8 +9,8 @@ use quote::quote;
 use syn::{BinOp, Block, Expr, Stmt};
 
 use super::mentions::{self, Usage};
-use super::names::{Binding, Role};
-use super::walk::{Pass, Region, Walk};
+use super::names::{Binding, Names, Role};
+use super::walk::{Content, Pass, Region, Walk};
 use super::{prefix, variable};
 use crate::settings::{Support, hidden};
 use crate::types;
@@ -46,6 +46,16 @@ impl Uses {
     }
 }
 
+/// The composer that `expr` uses, its depth, and how. If `expr` uses two, one borrows from the
+/// other, and a group on either could not stay open.
+fn composer_used_by(expr: &mut Expr, names: &Names) -> Option<(usize, Binding, Uses)> {
+    let mut used = names.composers().filter_map(|(depth, composer)| {
+        let uses = Uses::of(expr, &composer.name);
+        (uses.count > 0).then(|| (depth, composer.clone(), uses))
+    });
+    used.next().filter(|_| used.next().is_none())
+}
+
 pub(super) struct Groups<'a> {
     support: &'a Support,
     ordinal: &'a mut u32,
@@ -68,11 +78,10 @@ impl<'a> Groups<'a> {
         expr: &mut Expr,
         inside: impl FnOnce(&mut Walk<Self>, &mut Expr),
     ) {
-        let Some((depth, composer)) = walk.names.composer() else {
+        let Some((depth, composer, uses)) = composer_used_by(expr, &walk.names) else {
             return inside(walk, expr);
         };
-        let (composer, outer) = (composer.clone(), walk.pass.enclosing);
-        let uses = Uses::of(expr, &composer.name);
+        let outer = walk.pass.enclosing;
         let own = Enclosing {
             uses: Some((depth, uses.count)),
             repeats: false,
@@ -83,14 +92,18 @@ impl<'a> Groups<'a> {
                 repeats: true,
                 ..outer
             },
-            Region::Content { alone: true } => own,
+            Region::Content(Content::Alone) => own,
+            Region::Content(Content::Once) => Enclosing {
+                uses: None,
+                ..outer
+            },
             // The function that is given the closure may call it once for each item of a list.
-            Region::Content { alone: false } => Enclosing {
+            Region::Content(Content::Unknown) => Enclosing {
                 uses: None,
                 repeats: uses.has_key_outside_loops,
             },
         };
-        let is_distinct = uses.count == 0
+        let is_distinct = region == Region::Content(Content::Once)
             || around.uses == own.uses
             || uses.count == 1 && ends_in_node(expr, &composer.name);
         let hides_keys = around.repeats && uses.has_key;
@@ -142,10 +155,7 @@ impl Pass for Groups<'_> {
     fn expr(walk: &mut Walk<Self>, expr: &mut Expr) {
         let ends_early = match expr {
             Expr::Block(block) => block.label.is_some(),
-            Expr::If(it) => walk
-                .names
-                .composer()
-                .is_some_and(|(_, composer)| has_conditional_binding(&mut it.cond, &composer.name)),
+            Expr::If(it) => has_conditional_binding(&mut it.cond, &walk.names),
             _ => false,
         };
         let repeats = mentions::is_loop(expr);
@@ -163,8 +173,7 @@ impl Pass for Groups<'_> {
     fn region(walk: &mut Walk<Self>, region: Region, expr: &mut Expr) {
         // An `else if` leaves the groups to its arms, unless its condition needs one.
         if let (Region::Branch, Expr::If(it)) = (region, &mut *expr)
-            && let Some((_, composer)) = walk.names.composer()
-            && Uses::of(&mut it.cond, &composer.name).count == 0
+            && composer_used_by(&mut it.cond, &walk.names).is_none()
         {
             return walk.descend(expr);
         }
@@ -174,13 +183,14 @@ impl Pass for Groups<'_> {
 
 /// Whether a later `let` of a let chain uses the composer. A block around just that `let`'s value
 /// would drop its temporaries too early, so the whole `if` gets the group.
-fn has_conditional_binding(condition: &mut Expr, composer: &Ident) -> bool {
+fn has_conditional_binding(condition: &mut Expr, names: &Names) -> bool {
     let Expr::Binary(chain) = condition else {
         return false;
     };
     matches!(chain.op, BinOp::And(_))
-        && (matches!(*chain.right, Expr::Let(_)) && Uses::of(&mut chain.right, composer).count > 0
-            || has_conditional_binding(&mut chain.left, composer))
+        && (matches!(*chain.right, Expr::Let(_))
+            && composer_used_by(&mut chain.right, names).is_some()
+            || has_conditional_binding(&mut chain.left, names))
 }
 
 /// Whether the value of `expr` is a `cx.node(..)` chain. A node has an identity of its own, and the
@@ -229,3 +239,6 @@ pub(crate) fn in_group(cx: &Ident, ordinal: u32, code: &TokenStream) -> TokenStr
     let open = open(cx, ordinal);
     quote!({ #open #code })
 }
+
+#[cfg(test)]
+mod tests;
