@@ -32,7 +32,9 @@ pub use effect::Cleanup;
 pub use recomposer::{NextFrame, Recomposer};
 #[doc = include_str!("../docs/composables.md")]
 pub use reprise_macros::composable;
-pub use slot_table::{Anchor, SlotTable};
+pub use slot_table::{
+    Anchor, BrokenInvariant, SlotError, SlotItem, SlotReader, SlotTable, SlotWriter,
+};
 
 /// What nearly every file of composables needs.
 pub mod prelude {

@@ -114,6 +114,12 @@ impl Cursor {
         {
             *len = narrow(new_len);
         }
+        self.leave(exit);
+    }
+
+    /// Like [`exit`](Self::exit), for a group whose length has not changed.
+    #[inline]
+    pub(super) fn leave(&mut self, exit: Exit) {
         self.index = self.end;
         self.end += exit.following as usize;
     }

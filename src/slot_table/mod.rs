@@ -10,11 +10,22 @@
 //! - A segment is named by at most one `Link` in the table, and its `parent` and `position` lead
 //!   back to that link.
 
+mod access;
+mod check;
 mod cursor;
+mod dump;
 mod entry;
+mod error;
 mod gap_buffer;
+mod reader;
 mod table;
+mod walker;
+mod writer;
 
 pub(crate) use cursor::{Cursor, Exit};
 pub(crate) use entry::{Entry, SegmentId};
+pub use error::{BrokenInvariant, SlotError};
+pub use reader::SlotReader;
 pub use table::{Anchor, SlotTable};
+pub use walker::SlotItem;
+pub use writer::SlotWriter;

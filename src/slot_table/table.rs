@@ -1,5 +1,6 @@
 use std::mem;
 use std::ops::{Index, IndexMut};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use slab::Slab;
 
@@ -7,11 +8,41 @@ use super::entry::{Entry, SegmentId};
 use super::gap_buffer::{GapBuffer, narrow};
 use crate::capacity;
 
-/// A tree of groups that carry a `G`, with slots that hold an `S`.
+/// A tree of groups that carry a `G`, with slots that hold an `S`, kept in gap buffers.
 ///
-/// An anchored group also carries a `D`.
+/// It is read and edited through a cursor: any number of [readers](Self::reader), or one
+/// [writer](Self::writer). An edit costs in proportion to its distance from the last edit within
+/// the nearest [anchored](Anchor) group, and not to the size of the table.
+///
+/// This is the table that the composer runs on. `D` is where the composer keeps its scopes; in a
+/// table of your own it is `()`.
+///
+/// ```
+/// use reprise::{SlotItem, SlotTable};
+///
+/// let mut table = SlotTable::new();
+/// let mut writer = table.writer();
+/// writer.insert_group("list");
+/// let row = writer.insert_anchored_group("row");
+/// writer.insert_slot(7);
+/// drop(writer);
+/// assert_eq!(table.path(row)?, [0, 0]);
+///
+/// let mut writer = table.writer();
+/// writer.move_here(row)?;
+/// drop(writer);
+/// assert_eq!(table.path(row)?, [0]);
+///
+/// let mut reader = table.reader();
+/// reader.enter_anchor(row)?;
+/// assert_eq!(reader.peek(), Some(SlotItem::Slot(&7)));
+/// # Ok::<(), reprise::SlotError>(())
+/// ```
 pub struct SlotTable<G, S, D = ()> {
     pub(super) segments: Slab<Segment<G, S, D>>,
+    /// The low half of the table's number. Serials start at the whole number, so the anchors of
+    /// tables that share a low half still differ.
+    pub(super) id: u32,
     created: u64,
 }
 
@@ -25,18 +56,26 @@ pub(super) struct Segment<G, S, D> {
 }
 
 /// Follows a group wherever it goes, and knows when the group is gone.
+///
+/// An anchored group keeps its content in a gap buffer of its own, so edits inside it disturb
+/// nothing outside, and moving it does not touch its content. A group has one anchor for life,
+/// and no other group, in this table or another, ever answers to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Anchor {
-    segment: SegmentId,
+    pub(super) table: u32,
+    pub(super) segment: SegmentId,
     serial: u64,
 }
 
 impl<G, S, D> SlotTable<G, S, D> {
     /// A table without any segment.
     pub(crate) fn empty() -> Self {
+        static TABLES: AtomicU64 = AtomicU64::new(0);
+        let number = TABLES.fetch_add(1, Ordering::Relaxed);
         Self {
             segments: Slab::new(),
-            created: 0,
+            id: number as u32,
+            created: number,
         }
     }
 
@@ -76,6 +115,7 @@ impl<G, S, D> SlotTable<G, S, D> {
     #[inline]
     pub(crate) fn anchor_of(&self, id: SegmentId) -> Anchor {
         Anchor {
+            table: self.id,
             segment: id,
             serial: self.segment(id).serial,
         }
