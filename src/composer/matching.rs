@@ -201,6 +201,7 @@ impl Core {
     }
 
     fn put_back(&mut self, start: usize) {
+        self.changes().reordered = true;
         let Some(unclaimed) = &mut self.unclaimed else {
             return;
         };

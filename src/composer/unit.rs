@@ -63,6 +63,8 @@ pub(super) struct Unit {
 #[derive(Default)]
 pub(super) struct Changes {
     pub(super) touched: Vec<Anchor>,
+    /// Whether siblings may have changed order.
+    pub(super) reordered: bool,
     pub(super) lists: Vec<ListEdit>,
     /// Whole groups, and single slots, that have left the table.
     pub(super) removed: Vec<Entry>,

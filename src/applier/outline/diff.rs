@@ -103,6 +103,9 @@ impl Outline {
         tree: &mut Lent<'_>,
         orphans: &mut Vec<ElementId>,
     ) {
+        if self.staged.is_some() && self.stage(container, children) {
+            return;
+        }
         if self.elements[container].first.is_some() {
             self.change_children(container, children, tree, orphans);
         } else if !children.is_empty() {

@@ -14,6 +14,7 @@
 mod diff;
 mod links;
 mod order;
+mod staging;
 
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
@@ -80,6 +81,7 @@ struct Elements(Slab<Element>);
 pub(crate) struct Outline {
     elements: Elements,
     differ: diff::Differ,
+    staged: Option<staging::Staged>,
 }
 
 impl Outline {

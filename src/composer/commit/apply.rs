@@ -123,6 +123,10 @@ impl Core {
             self.commit_list_edit(&edit, tree, aftermath);
         }
         let mut touched = mem::take(&mut self.changes().touched);
+        let staging = mem::take(&mut self.changes().reordered) && touched.len() > 1;
+        if staging {
+            self.outline.begin_staging();
+        }
         for &anchor in &touched {
             if let Some(scope) = self.live_scope(anchor) {
                 self.commit_scope(scope, tree, aftermath);
@@ -131,6 +135,9 @@ impl Core {
         capacity::recycle(&mut touched);
         let unit = &mut self.units[id.index()];
         unit.changes.touched = touched;
+        if staging {
+            self.outline.finish_staging(tree, &mut unit.changes.orphans);
+        }
         let root = &mut self.table[unit.root];
         if root.is(Flags::BURIED) {
             if let Some(element) = root.element.take() {
