@@ -3,6 +3,7 @@
 //! The recordings are in `data/`, or in the folder that `ORACLE_DIR` names. `data/FORMAT.md`
 //! describes them.
 
+mod compositions;
 mod snapshots;
 
 use std::path::{Path, PathBuf};
