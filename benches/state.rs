@@ -6,7 +6,7 @@ use std::sync::{Barrier, LazyLock};
 use std::thread;
 use std::time::Duration;
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, Throughput};
 use futures_lite::{StreamExt, future::block_on};
 use reprise::{
     Derived, MutableSnapshot, Observer, Snapshot, State, StateList, StateMap, StateSet,
@@ -205,9 +205,21 @@ fn bulk_edits(c: &mut Criterion) {
     group.finish();
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default().warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_millis(800)).sample_size(30);
-    targets = states, snapshots, derived, observers, collections, bulk_edits
+fn main() {
+    let mut criterion = Criterion::default()
+        .warm_up_time(Duration::from_millis(200))
+        .measurement_time(Duration::from_millis(800))
+        .sample_size(30)
+        .configure_from_args();
+    for group in [
+        states,
+        snapshots,
+        derived,
+        observers,
+        collections,
+        bulk_edits,
+    ] {
+        group(&mut criterion);
+    }
+    criterion.final_summary();
 }
-criterion_main!(benches);

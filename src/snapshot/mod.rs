@@ -10,6 +10,8 @@
 //! - Locks are taken in this order: writer locks (cells' by id, or one snapshot's), a snapshot's
 //!   contents, the commit lock, a cell's core. User code runs under writer locks only, and cannot
 //!   write there. Readers never take a writer lock.
+//! - A write with no user code in between may skip the writer lock: under the commit lock it checks
+//!   that the version is the one it compared with, and that nobody holds the writer lock.
 //! - Each edge of a subscriber knows the version that its reader saw. If the cell has a newer one,
 //!   a notice for it is queued, or the reader has been reported.
 

@@ -139,7 +139,6 @@ impl<K: Hash + Eq + Clone> Observer<K> {
         let mut keys = self.keys.borrow_mut();
         keys.readers.shrink_to_fit();
         keys.entries.shrink_to_fit();
-        self.subscriber.trim();
     }
 
     /// Forgets every key.
@@ -158,6 +157,7 @@ impl<K: Hash + Eq + Clone> Observer<K> {
             keys.entries.remove(reader as usize);
             drop(keys);
             self.subscriber.forget(reader);
+            self.subscriber.trim();
         }
     }
 }

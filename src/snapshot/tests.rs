@@ -184,12 +184,21 @@ fn readers_that_survive_a_trim_keep_their_dependencies() {
     (0..)
         .zip(&states)
         .for_each(|(reader, state)| _ = subscriber.run(reader, || state.get()));
+    let input = states[4999].clone();
+    let derived = Derived::new(move || input.get());
+    subscriber.run(2000, || derived.get());
     states[4000].set(-1);
     (0..5000)
         .filter(|reader| reader % 1000 != 0)
         .for_each(|reader| subscriber.forget(reader));
     subscriber.trim();
     subscriber.run(1, || states[3000].get());
-    [1, 3000].map(|index| states[index].set(-1));
-    assert_eq!(subscriber.frame().invalid(), [4000, 3000, 1]);
+    [1, 3000, 4999]
+        .iter()
+        .for_each(|&index| states[index].set(-1));
+    assert_eq!(subscriber.frame().invalid(), [4000, 3000, 1, 2000]);
+    assert!(subscriber.revalidate(2000).is_some());
+    (0..5000).for_each(|reader| subscriber.forget(reader));
+    states.iter().for_each(|state| state.set(-2));
+    assert!(!subscriber.has_notices());
 }

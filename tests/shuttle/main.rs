@@ -3,6 +3,7 @@
 
 #[expect(
     unused,
+    unreachable_pub,
     reason = "this is the library's own source, of which the races need a part"
 )]
 mod snapshot;

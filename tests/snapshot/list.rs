@@ -30,8 +30,8 @@ fn edit(random: &mut Rng, list: &StateList<u32>, model: &mut Vec<u32>) {
         }
         5..=7 => {
             (
-                list.retain(|n| *n as usize % most != 0),
-                model.retain(|n| *n as usize % most != 0),
+                list.retain(|n| !n.is_multiple_of(most as u32)),
+                model.retain(|n| !n.is_multiple_of(most as u32)),
             )
                 .0
         }

@@ -89,7 +89,9 @@ fn edits_to_different_keys_merge() {
         )
     });
     map.insert("theirs", 2);
-    ["kept", "theirs", "added"].map(|key| observer.observe(key, || map.get(key)));
+    for key in ["kept", "theirs", "added"] {
+        observer.observe(key, || map.get(key));
+    }
     draft.apply().unwrap();
     assert_eq!(
         map.read(),

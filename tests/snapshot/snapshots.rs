@@ -186,7 +186,7 @@ fn state_made_in_a_snapshot_shows_its_initial_value_everywhere() {
 #[test]
 fn a_global_block_steps_out_and_back_even_when_it_panics() {
     let state = State::new(0);
-    draft(|| {
+    MutableSnapshot::take().enter(|| {
         state.set(1);
         assert_eq!(global(|| state.update(|n| std::mem::replace(n, 5))), 0);
         panic_message(|| global(|| panic!("outside")));

@@ -15,8 +15,8 @@ use super::evaluation::{DerivedNode, Evaluation};
 use super::session::{self, Reading};
 use super::{Dependency, DerivedRead};
 use crate::snapshot::store::{Stamp, Version};
-use crate::snapshot::track::{self, Observation};
 use crate::snapshot::view::{Access, Current, WriteBan, epoch};
+use crate::snapshot::{Observation, track};
 
 #[inline]
 pub(super) fn resolve(node: &Arc<DerivedNode>, access: Access) -> Arc<Evaluation> {

@@ -161,6 +161,14 @@ impl StateCell {
         slot
     }
 
+    pub(crate) fn move_watcher(&self, inbox: InboxId, slot: u32) {
+        let mut core = self.core.lock();
+        if let Ok(index) = core.find(inbox) {
+            core.watchers[index].slot = slot;
+            self.slot_hint.store(slot, Relaxed);
+        }
+    }
+
     pub(crate) fn unwatch(&self, inbox: InboxId) {
         let mut core = self.core.lock();
         if let Ok(index) = core.find(inbox) {

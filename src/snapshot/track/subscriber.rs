@@ -236,7 +236,10 @@ impl Subscriber {
     /// costs one comparison otherwise.
     #[inline]
     pub(crate) fn trim(&self) {
-        if self.0.graph.borrow_mut().trim() {
+        // Own writes name slots too, and their pass must hear of them.
+        if self.0.graph.borrow().is_sparse() && !self.has_own_writes() {
+            let behind = self.0.graph.borrow_mut().compact();
+            self.remind_all(behind);
             drop((self.0.notices.take(), self.0.stale.take()));
             self.0.passes.own_writes.borrow_mut().shrink_to_fit();
             self.0.inbox.trim();

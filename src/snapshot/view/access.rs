@@ -111,7 +111,7 @@ fn is_equivalent(cell: &StateCell, old: &Value, new: &Value) -> bool {
 }
 
 impl Current {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn admit_write(&self, cell: &Arc<StateCell>, access: Access) {
         WriteBan::check(cell);

@@ -148,7 +148,6 @@ impl Branch {
         }
     }
 
-    #[inline]
     #[track_caller]
     pub(super) fn admit_write(self: &Arc<Self>, cell: &Arc<StateCell>, access: Access) {
         assert!(

@@ -17,7 +17,10 @@ use crate::snapshot::sync::thread_local;
 pub(crate) enum Current {
     Global,
     Pass(Pin),
-    /// The `Rc` makes a clone cheap.
+    #[expect(
+        clippy::redundant_allocation,
+        reason = "each access clones this, with no atomic"
+    )]
     Branch(Rc<Arc<Branch>>),
 }
 

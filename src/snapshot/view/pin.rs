@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::overlay::{View, Write};
 use super::{Current, Entered};
+use crate::snapshot;
 use crate::snapshot::store::{Author, InboxId, OwnWrite, StateCell};
 
 /// What the pins of one subscriber share.
@@ -51,7 +52,7 @@ impl Pin {
     /// Until the guard drops, reads see the pin plus the writes made in it, and those commit at
     /// once.
     #[inline]
-    pub(crate) fn enter(&self) -> PinGuard {
+    pub(crate) fn enter(&self) -> snapshot::PinGuard {
         Current::Pass(self.clone()).enter()
     }
 
