@@ -115,7 +115,7 @@ impl Core {
             segment,
             data: Group::Scope { site },
         });
-        self.table[self.cursor.segment].flags |= Flags::BRANCHING;
+        self.marks |= Flags::BRANCHING;
         segment
     }
 
@@ -167,6 +167,7 @@ impl Core {
         let mut running = Running {
             outer_cursor: mem::replace(&mut self.cursor, Cursor::at_start_of(&self.table, id)),
             outer_unclaimed: self.unclaimed.take(),
+            outer_marks: mem::replace(&mut self.marks, Flags::empty()),
             outer_env: mem::replace(&mut self.env, env),
             body,
             core: self,
@@ -186,6 +187,7 @@ struct Running<'a> {
     outer_cursor: Cursor,
     outer_unclaimed: Option<Box<Unclaimed>>,
     outer_env: Rc<Env>,
+    outer_marks: Flags,
 }
 
 impl Drop for Running<'_> {
@@ -199,13 +201,17 @@ impl Drop for Running<'_> {
             core.take_own_writes();
             core.note_interrupted(id);
         }
-        let len = core.cursor.end;
         let scope = &mut core.table[id];
         mem::swap(&mut scope.body, &mut self.body);
         scope.flags.set(Flags::STALE, interrupted);
-        if scope.is(Flags::RESTRUCTURED) {
-            let is_new = scope.element.is_none();
-            core.size_hints.set(scope.info, len);
+        let (info, is_new) = (scope.info, scope.element.is_none());
+        let marks = mem::replace(&mut core.marks, self.outer_marks);
+        if !marks.is_empty() {
+            core.mark_changed(id, marks);
+        }
+        if marks.contains(Flags::RESTRUCTURED) {
+            let len = core.cursor.end;
+            core.size_hints.set(info, len);
             core.table.shrink(id, len / 4 + if is_new { 0 } else { 8 });
         }
         core.cursor = self.outer_cursor;

@@ -35,6 +35,8 @@ pub(crate) struct Core {
     pub(super) cursor: Cursor,
     pub(super) unclaimed: Option<Box<Unclaimed>>,
     pub(super) env: Rc<Env>,
+    /// The flags that the running scope gets when it returns.
+    pub(super) marks: Flags,
     /// The call site that the next node takes as its own.
     pub(super) node_site: Option<Site>,
     pub(super) pass: Pass,
@@ -88,6 +90,7 @@ impl Core {
             },
             unclaimed: None,
             env: Rc::default(),
+            marks: Flags::empty(),
             node_site: None,
             pass: Pass::default(),
             params: Params::default(),
@@ -125,13 +128,13 @@ impl Core {
     /// Notes that the running scope has left a mark for the commit.
     #[inline]
     pub(super) fn touch(&mut self) {
-        self.mark_changed(self.scope(), Flags::TOUCHED);
+        self.marks |= Flags::TOUCHED;
     }
 
     /// Notes that the running scope's entries were inserted, removed or moved.
     #[inline]
     pub(super) fn restructure(&mut self) {
-        self.mark_changed(self.scope(), Flags::CHANGED);
+        self.marks |= Flags::CHANGED;
     }
 
     /// A new scope is born with these flags and is not listed: the commit reaches it through

@@ -265,7 +265,7 @@ impl Core {
                 element: None,
                 pending: false,
             })));
-            self.table[self.cursor.segment].flags |= Flags::BRANCHING;
+            self.marks |= Flags::BRANCHING;
         }
         if let Some(effect) = self.renew_effect() {
             let retired = effect

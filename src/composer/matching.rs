@@ -4,10 +4,13 @@
 //! single insertion, removal or swap. Beyond that they are all set aside under one hash index, so
 //! any rearrangement costs O(n).
 
+use std::cell::Cell;
+
 use super::chains::Chains;
 use super::core::Core;
 use super::layout::{Entry, Table, fingerprint_of};
 use crate::capacity;
+use crate::slot_table::Cursor;
 
 /// At most this many siblings are set aside without an index.
 const UNINDEXED: usize = 8;
@@ -21,6 +24,8 @@ pub(super) struct Unclaimed {
     siblings: Vec<Sibling>,
     /// Of `siblings`, once there are too many to look through.
     index: Chains,
+    /// One bit for the fingerprint of each sibling, so that most calls need not look here at all.
+    filter: u64,
     scan_budget: usize,
 }
 
@@ -53,10 +58,27 @@ impl Unclaimed {
         Some(sibling.start as usize)
     }
 
+    #[inline]
+    fn may_hold(&self, entry: &Entry) -> bool {
+        self.filter & filter_bit(fingerprint_of(entry)) != 0
+    }
+
+    fn recycle(&mut self) {
+        capacity::recycle(&mut self.entries);
+        capacity::recycle(&mut self.siblings);
+        self.index.recycle();
+        self.filter = 0;
+    }
+
     fn build_index(&mut self) {
         self.index
             .build(self.siblings.iter().map(|sibling| sibling.fingerprint));
     }
+}
+
+#[inline]
+fn filter_bit(fingerprint: u32) -> u64 {
+    1 << ((fingerprint ^ (fingerprint >> 10)) % u64::BITS)
 }
 
 impl Core {
@@ -67,13 +89,29 @@ impl Core {
         fingerprint: impl FnOnce(&Self) -> u32,
         matcher: impl Fn(&Table, &Entry) -> Option<T>,
     ) -> Option<T> {
-        if self.unclaimed.is_none() {
-            let found = matcher(&self.table, self.cursor.peek(&self.table)?);
-            if found.is_some() {
-                return found;
+        match (self.cursor.peek(&self.table), &self.unclaimed) {
+            (None, None) => return None,
+            (Some(entry), unclaimed)
+                if !unclaimed
+                    .as_ref()
+                    .is_some_and(|earlier| earlier.may_hold(entry)) =>
+            {
+                if let Some(found) = matcher(&self.table, entry) {
+                    return Some(found);
+                }
             }
+            _ => {}
         }
-        let answer = std::cell::Cell::new(None);
+        self.seek_further(fingerprint, matcher)
+    }
+
+    #[inline(never)]
+    fn seek_further<T>(
+        &mut self,
+        fingerprint: impl FnOnce(&Self) -> u32,
+        matcher: impl Fn(&Table, &Entry) -> Option<T>,
+    ) -> Option<T> {
+        let answer = Cell::new(None);
         self.search(fingerprint(self), &|table, entry| {
             matcher(table, entry)
                 .map(|found| answer.set(Some(found)))
@@ -83,7 +121,7 @@ impl Core {
     }
 
     /// Inserts a new entry at the cursor.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, entry: Entry) {
         self.restructure();
         self.cursor.insert(&mut self.table, 0, entry);
@@ -100,117 +138,130 @@ impl Core {
 
     #[inline(never)]
     fn settle_leftovers(&mut self, interrupted: bool) {
-        let first_removed = self.changes().removed.len();
-        let removed = &mut self.units[self.pass.unit.index()].changes.removed;
+        let (table, cursor, unit) = (&mut self.table, &mut self.cursor, self.pass.unit);
+        let removed = &mut self.units[unit.index()].changes.removed;
+        let first_removed = removed.len();
         if let Some(mut unclaimed) = self.unclaimed.take() {
-            for (offset, entry) in unclaimed.entries.drain(..).flatten().enumerate() {
-                if interrupted {
-                    self.cursor.insert(&mut self.table, offset, entry);
-                } else {
-                    removed.push(entry);
-                }
+            unclaimed.entries.retain(Option::is_some);
+            if interrupted {
+                table.lower(cursor.segment, cursor.index, &mut unclaimed.entries);
+                cursor.end += unclaimed.entries.len();
+            } else {
+                removed.append(&mut unclaimed.entries);
             }
-            capacity::recycle(&mut unclaimed.entries);
-            capacity::recycle(&mut unclaimed.siblings);
-            unclaimed.index.recycle();
+            unclaimed.recycle();
             self.spare_unclaimed.push(unclaimed);
         }
-        if interrupted {
-            return;
+        if !interrupted && !cursor.at_end() {
+            table.lift(
+                cursor.segment,
+                cursor.index,
+                cursor.end - cursor.index,
+                removed,
+            );
+            cursor.end = cursor.index;
         }
-        let unvisited = self.cursor.end - self.cursor.index;
-        if unvisited > 0 {
-            removed.reserve(unvisited);
-            self.cursor
-                .remove(&mut self.table, 0, unvisited, |entry| removed.push(entry));
+        for scope in removed[first_removed..]
+            .iter()
+            .flatten()
+            .filter_map(Entry::link)
+        {
+            table.orphan(scope);
+            table[scope].unit = unit;
         }
-        for scope in removed[first_removed..].iter().filter_map(Entry::link) {
-            self.table[scope].unit = self.pass.unit;
+        if removed.len() > first_removed {
+            self.restructure();
         }
-        self.restructure();
     }
 
     /// `matches` runs user code, so everything is left whole around each call of it.
-    #[inline(never)]
     fn search(&mut self, fingerprint: u32, matches: Matcher<'_>) {
-        let remaining = self.cursor.end - self.cursor.index;
+        let Cursor {
+            segment,
+            index,
+            end,
+        } = self.cursor;
         let unclaimed = self.unclaimed.get_or_insert_with(|| {
             let mut unclaimed = self.spare_unclaimed.pop().unwrap_or_default();
-            unclaimed.scan_budget = remaining * SCANS + 64;
+            unclaimed.scan_budget = (end - index) * SCANS + 64;
             unclaimed
         });
         if let Some(start) = unclaimed.claim(fingerprint, &self.table, matches) {
             return self.put_back(start);
         }
-        if remaining == 0 {
+        let mut siblings = self.table.siblings(segment, index..end);
+        let Some((_, next)) = siblings.next() else {
+            return;
+        };
+        let (next_fingerprint, next_len) = (fingerprint_of(next), next.len());
+        if next_fingerprint == fingerprint && matches(&self.table, next) {
             return;
         }
         if unclaimed.scan_budget == 0 {
-            self.set_aside(0, remaining).build_index();
+            drop(siblings);
+            self.set_aside(0, end - index).build_index();
             return self.search(fingerprint, matches);
         }
-        let (mut offset, mut passed, mut found) = (0, unclaimed.siblings.len(), None);
-        while offset < remaining {
-            let Some(entry) = self
-                .table
-                .entry(self.cursor.segment, self.cursor.index + offset)
-            else {
-                break;
-            };
-            if fingerprint_of(entry) == fingerprint && matches(&self.table, entry) {
-                found = Some(entry.len());
-                break;
-            }
-            offset += entry.len();
+        let (mut passed, mut next_has_twin) = (unclaimed.siblings.len(), false);
+        let found = siblings.find(|(_, entry)| {
+            let own = fingerprint_of(entry);
             passed += 1;
+            next_has_twin |= own == next_fingerprint;
+            own == fingerprint && matches(&self.table, entry)
+        });
+        let (offset, len) = found.map_or((end - index, 0), |(at, entry)| (at - index, entry.len()));
+        drop(siblings);
+        if len > 0 && passed <= UNINDEXED {
+            self.set_aside(0, offset);
+            return;
         }
-        match found {
-            _ if offset == 0 => {}
-            Some(_) if passed <= UNINDEXED => _ = self.set_aside(0, offset),
-            Some(len) => {
-                unclaimed.scan_budget = unclaimed.scan_budget.saturating_sub(offset * 2);
-                let sibling = self.set_aside(offset, len).siblings.pop();
-                sibling
-                    .into_iter()
-                    .for_each(|sibling| self.put_back(sibling.start as usize));
-            }
-            None => unclaimed.scan_budget = unclaimed.scan_budget.saturating_sub(offset),
+        unclaimed.scan_budget = unclaimed.scan_budget.saturating_sub(offset);
+        // An exchange shifts nothing, but must not carry a sibling past one that it could be taken for.
+        if len == next_len && !next_has_twin {
+            self.table.exchange(segment, index, index + offset, len);
+            self.restructure();
+        } else if len > 0
+            && let Some(sibling) = self.set_aside(offset, len).siblings.pop()
+        {
+            self.put_back(sibling.start as usize);
         }
     }
 
     fn set_aside(&mut self, offset: usize, count: usize) -> &mut Unclaimed {
         self.restructure();
         let unclaimed = self.unclaimed.get_or_insert_default();
-        let Unclaimed {
-            entries, siblings, ..
-        } = &mut **unclaimed;
-        let mut next_sibling = entries.len();
-        entries.reserve(count);
-        self.cursor.remove(&mut self.table, offset, count, |entry| {
-            if entries.len() == next_sibling {
-                let fingerprint = fingerprint_of(&entry);
-                siblings.push(Sibling {
-                    start: next_sibling as u32,
-                    fingerprint,
-                });
-                next_sibling += entry.len();
-            }
-            entries.push(Some(entry));
-        });
+        let mut start = unclaimed.entries.len();
+        self.table.lift(
+            self.cursor.segment,
+            self.cursor.index + offset,
+            count,
+            &mut unclaimed.entries,
+        );
+        self.cursor.end -= count;
+        while let Some(Some(entry)) = unclaimed.entries.get(start) {
+            let fingerprint = fingerprint_of(entry);
+            unclaimed.filter |= filter_bit(fingerprint);
+            unclaimed.siblings.push(Sibling {
+                start: start as u32,
+                fingerprint,
+            });
+            start += entry.len();
+        }
         unclaimed
     }
 
+    #[inline]
     fn put_back(&mut self, start: usize) {
         self.changes().reordered = true;
         let Some(unclaimed) = &mut self.unclaimed else {
             return;
         };
         let len = unclaimed.entries[start].as_ref().map_or(0, Entry::len);
-        let entries = unclaimed.entries[start..start + len]
-            .iter_mut()
-            .filter_map(Option::take);
-        for (offset, entry) in entries.enumerate() {
-            self.cursor.insert(&mut self.table, offset, entry);
-        }
+        self.table.lower(
+            self.cursor.segment,
+            self.cursor.index,
+            &mut unclaimed.entries[start..start + len],
+        );
+        self.cursor.end += len;
     }
 }

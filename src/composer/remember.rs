@@ -112,7 +112,7 @@ impl Core {
         match self.cursor.peek_mut(&mut self.table).filter(|_| replace) {
             Some(slot) => match std::mem::replace(slot, entry) {
                 Entry::Slot(Slot::Value { value: None, .. }) => {}
-                former => self.changes().removed.push(former),
+                former => self.changes().discard(former),
             },
             None => self.insert(entry),
         }

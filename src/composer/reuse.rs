@@ -100,7 +100,7 @@ impl Core {
                     site,
                     value: value @ Some(_),
                 })) => {
-                    changes.removed.push(Entry::Slot(Slot::Value {
+                    changes.discard(Entry::Slot(Slot::Value {
                         site,
                         value: value.take(),
                     }));

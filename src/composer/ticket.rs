@@ -273,7 +273,7 @@ impl Core {
         if let Some(former) = content.and_then(|content| self.table[root].body.replace(content)) {
             // Dropped with the rest of what has left, where a panic is caught.
             let value: Erased<dyn Any, _> = Erased::new(former);
-            self.changes().removed.push(Entry::Slot(Slot::Value {
+            self.changes().discard(Entry::Slot(Slot::Value {
                 site: ticket.site,
                 value: Some(value),
             }));

@@ -67,7 +67,7 @@ pub(super) struct Changes {
     pub(super) reordered: bool,
     pub(super) lists: Vec<ListEdit>,
     /// Whole groups, and single slots, that have left the table.
-    pub(super) removed: Vec<Entry>,
+    pub(super) removed: Vec<Option<Entry>>,
     /// Effects that were replaced or reset in place, each with its marker if it has one.
     pub(super) retired: Vec<(Option<ElementId>, Rc<Hook>)>,
     pub(super) staged: Vec<Rc<dyn Staged>>,
@@ -78,6 +78,13 @@ pub(super) struct Changes {
     pub(super) partners: Vec<Rc<Ticket>>,
     /// During the commit, the elements that are to be released.
     pub(super) orphans: Vec<ElementId>,
+}
+
+impl Changes {
+    #[inline]
+    pub(super) fn discard(&mut self, entry: Entry) {
+        self.removed.push(Some(entry));
+    }
 }
 
 impl Core {

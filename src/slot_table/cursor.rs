@@ -68,7 +68,7 @@ impl Cursor {
     }
 
     /// Inserts an entry `offset` entries ahead, without moving on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert<G, S, D>(
         &mut self,
         table: &mut SlotTable<G, S, D>,
@@ -96,10 +96,11 @@ impl Cursor {
     #[inline]
     pub(crate) fn enter(&mut self, len: usize) -> Exit {
         let end = self.index + len;
+        // Each is at most the length of the segment, which fits.
         let exit = Exit {
-            header: narrow(self.index),
-            following: narrow(self.end - end),
-            len: narrow(len),
+            header: self.index as u32,
+            following: (self.end - end) as u32,
+            len: len as u32,
         };
         (self.index, self.end) = (self.index + 1, end);
         exit

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 /// A sequence with a movable hole, so that edits near the last edit are cheap.
 ///
 /// An *index* counts values; a *position* counts cells, the gap included. Methods that shift
@@ -48,7 +50,7 @@ impl<T> GapBuffer<T> {
         if position < self.gap_start as usize {
             position
         } else {
-            position - self.gap_len as usize
+            position.saturating_sub(self.gap_len as usize)
         }
     }
 
@@ -73,48 +75,73 @@ impl<T> GapBuffer<T> {
         self.cells.iter_mut().flatten()
     }
 
-    /// Whether an insertion at `index` leaves every other value where it is.
+    /// Whether `count` insertions at `index` leave every other value where it is.
     #[inline]
-    pub(super) fn has_room_at(&self, index: usize) -> bool {
+    pub(super) fn has_room(&self, index: usize, count: usize) -> bool {
         if self.gap_len == 0 {
             index == self.cells.len()
         } else {
-            index == self.gap_start as usize
+            index == self.gap_start as usize && count <= self.gap_len as usize
         }
     }
 
-    pub(super) fn make_room_at(&mut self, index: usize, mut moved: impl FnMut(&T, usize)) {
-        if self.gap_len == 0 {
-            let len = self.cells.len();
-            let extra = len / 8 + 4;
-            self.cells.reserve_exact(extra);
-            self.cells.resize_with(len + extra, || None);
-            (self.gap_start, self.gap_len) = (narrow(len), narrow(extra));
+    pub(super) fn make_room(
+        &mut self,
+        index: usize,
+        count: usize,
+        mut moved: impl FnMut(&T, usize),
+    ) {
+        let len = self.len();
+        if (self.gap_len as usize) < count {
+            self.move_gap(len, &mut moved);
+            let gap = count + len / 8 + 4;
+            self.cells.reserve_exact(len + gap - self.cells.len());
+            self.cells.resize_with(len + gap, || None);
+            (self.gap_start, self.gap_len) = (narrow(len), narrow(len + gap) - narrow(len));
         }
-        self.move_gap(index, &mut moved);
+        self.move_gap(index, moved);
     }
 
-    /// Inserts where [`has_room_at`](Self::has_room_at) holds. The value's position is `index`.
+    /// Adds an empty cell where [`has_room`](Self::has_room) holds, for the caller to fill at once.
+    /// Its position is `index`.
     #[inline]
-    pub(super) fn fill(&mut self, index: usize, value: T) {
-        debug_assert!(self.has_room_at(index));
+    pub(super) fn add_cell(&mut self, index: usize) -> &mut Option<T> {
+        debug_assert!(self.has_room(index, 1));
         if self.gap_len == 0 {
-            self.cells.push(Some(value));
+            narrow(index + 1);
+            self.cells.push(None);
         } else {
-            self.cells[index] = Some(value);
             self.gap_start += 1;
             self.gap_len -= 1;
+        }
+        &mut self.cells[index]
+    }
+
+    /// Exchanges the `count` values at `first` with those at `second`, which come after them.
+    pub(super) fn exchange(
+        &mut self,
+        first: usize,
+        second: usize,
+        count: usize,
+        mut moved: impl FnMut(&T, usize),
+    ) {
+        for offset in 0..count {
+            let positions = [first, second].map(|index| self.position(index + offset));
+            self.cells.swap(positions[0], positions[1]);
+            positions
+                .into_iter()
+                .for_each(|position| self.report(position..position + 1, &mut moved));
         }
     }
 
     /// Takes out the `count` values that follow the gap.
     #[inline]
-    pub(super) fn drain_after_gap(&mut self, count: usize) -> impl Iterator<Item = T> {
+    pub(super) fn drain_after_gap(&mut self, count: usize) -> impl Iterator<Item = Option<T>> {
         let start = self.gap_start as usize + self.gap_len as usize;
         self.gap_len += narrow(count);
         self.cells[start..start + count]
             .iter_mut()
-            .filter_map(Option::take)
+            .map(Option::take)
     }
 
     #[inline]
@@ -135,21 +162,39 @@ impl<T> GapBuffer<T> {
     }
 
     #[inline]
-    pub(super) fn move_gap(&mut self, index: usize, mut moved: impl FnMut(&T, usize)) {
-        let (start, gap) = (self.gap_start as usize, self.gap_len as usize);
-        self.gap_start = narrow(index);
-        if gap == 0 {
-            return;
+    pub(super) fn move_gap(&mut self, index: usize, moved: impl FnMut(&T, usize)) {
+        let start = std::mem::replace(&mut self.gap_start, narrow(index)) as usize;
+        if self.gap_len > 0 && index != start {
+            self.shift(start, index, moved);
         }
-        let mut shift = |from: usize, to: usize| {
-            if let Some(value) = self.cells[from].take() {
-                moved(self.cells[to].insert(value), to);
-            }
-        };
-        (index..start)
-            .rev()
-            .for_each(|from| shift(from, from + gap));
-        (start..index).for_each(|to| shift(to + gap, to));
+    }
+
+    /// Moves the values between the gap's old and new start across it.
+    fn shift(&mut self, from: usize, to: usize, moved: impl FnMut(&T, usize)) {
+        let (gap, count) = (self.gap_len as usize, from.abs_diff(to));
+        let span = &mut self.cells[from.min(to)..from.max(to) + gap];
+        if count <= gap {
+            let (near, far) = span.split_at_mut(gap);
+            near[..count].swap_with_slice(far);
+        } else if to < from {
+            span.rotate_right(gap);
+        } else {
+            span.rotate_left(gap);
+        }
+        self.report(
+            if to < from {
+                to + gap..from + gap
+            } else {
+                from..to
+            },
+            moved,
+        );
+    }
+
+    fn report(&self, positions: Range<usize>, mut moved: impl FnMut(&T, usize)) {
+        for (position, cell) in positions.clone().zip(&self.cells[positions]) {
+            cell.iter().for_each(|value| moved(value, position));
+        }
     }
 }
 

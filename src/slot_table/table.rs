@@ -1,5 +1,5 @@
 use std::mem;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use slab::Slab;
@@ -160,6 +160,21 @@ impl<G, S, D> SlotTable<G, S, D> {
         self.segment(id).entries.get(index)
     }
 
+    /// The siblings among the entries at `range`, each with its index.
+    #[inline]
+    pub(crate) fn siblings(
+        &self,
+        id: SegmentId,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = (usize, &Entry<G, S>)> {
+        let (entries, mut next) = (&self.segment(id).entries, range.start);
+        std::iter::from_fn(move || {
+            let entry = entries.get(next).filter(|_| next < range.end)?;
+            next += entry.len();
+            Some((next - entry.len(), entry))
+        })
+    }
+
     #[inline]
     pub(crate) fn entry_mut(&mut self, id: SegmentId, index: usize) -> Option<&mut Entry<G, S>> {
         self.segment_mut(id).entries.get_mut(index)
@@ -176,18 +191,22 @@ impl<G, S, D> SlotTable<G, S, D> {
     }
 
     /// Inserts one entry. The lengths of the groups around it are the caller's to mend.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert_at(&mut self, id: SegmentId, index: usize, entry: Entry<G, S>) {
         if let Some(child) = entry.link() {
             let child = self.segment_mut(child);
             (child.parent, child.position) = (Some(id), narrow(index));
         }
-        let mut entries = &mut self.segment_mut(id).entries;
-        if !entries.has_room_at(index) {
-            self.make_room_at(id, index);
-            entries = &mut self.segment_mut(id).entries;
+        // The cell is empty, and saying so lets the entry be built in place.
+        mem::forget(self.add_cell(id, index).replace(entry));
+    }
+
+    #[inline]
+    fn add_cell(&mut self, id: SegmentId, index: usize) -> &mut Option<Entry<G, S>> {
+        if !self.segment(id).entries.has_room(index, 1) {
+            self.make_room(id, index, 1);
         }
-        entries.fill(index, entry);
+        self.segment_mut(id).entries.add_cell(index)
     }
 
     /// Hands `count` entries to `sink`. The segments that they link to lose their parent.
@@ -201,12 +220,62 @@ impl<G, S, D> SlotTable<G, S, D> {
     ) {
         self.edit(id, |table, entries| {
             entries.move_gap(index, |entry, at| table.follow(entry, at));
-            for entry in entries.drain_after_gap(count) {
-                if let Some(child) = entry.link() {
-                    table.segment_mut(child).parent = None;
-                }
+            for entry in entries.drain_after_gap(count).flatten() {
+                entry
+                    .link()
+                    .into_iter()
+                    .for_each(|child| table.orphan(child));
                 sink(entry);
             }
+        });
+    }
+
+    /// Takes out `count` entries that may well come back. The segments that they link to keep their
+    /// parent, and a position that means nothing, until they are [lowered](Self::lower) again or
+    /// [orphaned](Self::orphan).
+    #[inline]
+    pub(crate) fn lift(
+        &mut self,
+        id: SegmentId,
+        index: usize,
+        count: usize,
+        out: &mut Vec<Option<Entry<G, S>>>,
+    ) {
+        self.edit(id, |table, entries| {
+            entries.move_gap(index, |entry, at| table.follow(entry, at));
+            out.extend(entries.drain_after_gap(count));
+        });
+    }
+
+    /// Moves entries that were [lifted](Self::lift) from this segment back in.
+    #[inline]
+    pub(crate) fn lower(
+        &mut self,
+        id: SegmentId,
+        index: usize,
+        lifted: &mut [Option<Entry<G, S>>],
+    ) {
+        if !self.segment(id).entries.has_room(index, lifted.len()) {
+            self.make_room(id, index, lifted.len());
+        }
+        for (position, entry) in (index..).zip(&*lifted) {
+            entry.iter().for_each(|entry| self.follow(entry, position));
+        }
+        let entries = &mut self.segment_mut(id).entries;
+        for (position, entry) in (index..).zip(lifted) {
+            mem::swap(entries.add_cell(position), entry);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn orphan(&mut self, id: SegmentId) {
+        self.segment_mut(id).parent = None;
+    }
+
+    /// Exchanges two runs of `count` entries, which do not overlap.
+    pub(crate) fn exchange(&mut self, id: SegmentId, first: usize, second: usize, count: usize) {
+        self.edit(id, |table, entries| {
+            entries.exchange(first, second, count, |entry, at| table.follow(entry, at));
         });
     }
 
@@ -222,9 +291,9 @@ impl<G, S, D> SlotTable<G, S, D> {
     }
 
     #[inline(never)]
-    fn make_room_at(&mut self, id: SegmentId, index: usize) {
+    fn make_room(&mut self, id: SegmentId, index: usize, count: usize) {
         self.edit(id, |table, entries| {
-            entries.make_room_at(index, |entry, at| table.follow(entry, at));
+            entries.make_room(index, count, |entry, at| table.follow(entry, at));
         });
     }
 
@@ -233,7 +302,8 @@ impl<G, S, D> SlotTable<G, S, D> {
     fn edit(&mut self, id: SegmentId, edit: impl FnOnce(&mut Self, &mut GapBuffer<Entry<G, S>>)) {
         let mut entries = mem::take(&mut self.segment_mut(id).entries);
         edit(self, &mut entries);
-        self.segment_mut(id).entries = entries;
+        // What it gets back is the empty stand-in.
+        mem::forget(mem::replace(&mut self.segment_mut(id).entries, entries));
     }
 
     #[inline]

@@ -19,7 +19,7 @@ pub(in crate::composer) struct Aftermath {
     pub(super) entering: Vec<(ElementId, Rc<Hook>)>,
     pub(super) side_effects: Vec<(ElementId, Rc<Hook>)>,
     abandoned: Vec<Rc<Hook>>,
-    pub(super) removed: Vec<Entry>,
+    pub(super) removed: Vec<Option<Entry>>,
     pub(super) buried: Vec<ScopeId>,
 }
 
@@ -96,7 +96,9 @@ impl Aftermath {
         let any_buried = !self.buried.is_empty();
         let (removed, buried) = (&mut self.removed, &mut self.buried);
         while let Err(payload) = catch_unwind(AssertUnwindSafe(|| {
-            while removed.pop().is_some() {}
+            while let Some(last) = removed.len().checked_sub(1) {
+                removed.truncate(last);
+            }
             while let Some(&scope) = buried.last() {
                 // One at a time, since a second panic within one drop would abort.
                 core.table.drop_entries(scope);

@@ -101,7 +101,7 @@ impl Core {
         }
         // Only a property that left on its own has a node to be undone on.
         let mut index = 0;
-        while let Some(entry) = changes.removed.get_mut(index) {
+        while let Some(Some(entry)) = changes.removed.get_mut(index) {
             index += entry.len();
             if let Entry::Slot(Slot::Property { setter, node, .. }) = entry
                 && *node != Handle::MISSING

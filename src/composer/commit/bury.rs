@@ -26,6 +26,7 @@ impl Core {
             unit.changes
                 .removed
                 .iter()
+                .flatten()
                 .for_each(|entry| note_removed(entry, aftermath));
             if unit.ticket.is_disposed() {
                 aftermath.buried.push(unit.root);

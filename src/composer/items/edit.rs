@@ -70,7 +70,7 @@ impl Rows<'_> {
             if self.core.table.parent_of(row).is_none() {
                 self.core.table[row].unit = self.core.pass.unit;
                 let link = self.link_to(row);
-                self.core.changes().removed.push(link);
+                self.core.changes().discard(link);
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::mem;
 
 use crate::composer::core::Core;
+use crate::composer::layout::Entry;
 use crate::composer::scope::{Flags, ScopeId, scope_of};
 use crate::composer::unit::{Phase, UnitId};
 use crate::snapshot::{Pin, Stale};
@@ -148,10 +149,16 @@ impl Core {
 
     /// Whether the walk has yet to reach a child of the scope at `depth` on the path.
     fn is_ahead_of_walk(&self, child: ScopeId, depth: usize) -> bool {
-        let index = |id| self.table.place_of(id).map(|(_, index)| index);
         let visiting = self.pass.path.levels.get(depth + 1);
+        let frontier = visiting.map_or(Some(self.cursor.index), |level| {
+            Some(self.table.place_of(level.scope)?.1)
+        });
+        let is_behind = self.table.place_of(child).is_some_and(|(parent, index)| {
+            // One that matching has set aside is not where its place says.
+            Some(index) < frontier
+                && self.table.entry(parent, index).and_then(Entry::link) == Some(child)
+        });
         // A deferred child lies behind the cursor, but has not had its turn.
-        self.table[child].is(Flags::LINKED) && self.table[child].has_work()
-            || index(child) >= visiting.map_or(Some(self.cursor.index), |level| index(level.scope))
+        !is_behind || (self.table[child].is(Flags::LINKED) && self.table[child].has_work())
     }
 }

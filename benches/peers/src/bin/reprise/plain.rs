@@ -27,8 +27,7 @@ fn new_items(ids: &Range<u32>) -> impl Iterator<Item = Item> {
 }
 
 #[composable]
-fn row(cx: &mut Composer<Ui>, item: &Item, selected: bool) {
-    let id = item.id;
+fn row(cx: &mut Composer<Ui>, id: u32, label: &State<String>, selected: bool) {
     cx.node(Ui::new_box)
         .set(selected, |ui, &node, selected| {
             ui.0[node].selected = selected
@@ -36,7 +35,7 @@ fn row(cx: &mut Composer<Ui>, item: &Item, selected: bool) {
         .children(|cx| {
             cx.node(move |ui| ui.0.add_text(id.to_string()));
             cx.node(Ui::new_text)
-                .set(item.label.read().as_str(), |ui, &node, label| {
+                .set(label.read().as_str(), |ui, &node, label| {
                     ui.0.set_text(node, label)
                 });
         });
@@ -47,7 +46,7 @@ fn list(cx: &mut Composer<Ui>, items: &State<Vec<Item>>, selected: &State<u32>) 
     let selected = selected.get();
     cx.node(Ui::new_box).children(|cx| {
         for item in items.read().iter() {
-            cx.key(item.id, |cx| row(cx, item, item.id == selected));
+            cx.key(item.id, |cx| row(cx, item.id, &item.label, item.id == selected));
         }
     });
 }
