@@ -28,7 +28,7 @@ pub use composer::{
     Lent, Lifecycle, Local, Locals, Movable, NodeBuilder, OwnedComposition, PausedComposition,
     StackFrame, Subcomposer, Sublayout, Warning,
 };
-pub use effect::Cleanup;
+pub use effect::{Cleanup, Clock, FrameEnd, Task, TaskOutput, Tasks, TreeAccess};
 pub use recomposer::{NextFrame, Recomposer};
 #[doc = include_str!("../docs/composables.md")]
 pub use reprise_macros::composable;

@@ -119,7 +119,7 @@ impl Error {
 
     /// The first error, carrying the rest.
     #[cold]
-    pub(super) fn join(mut errors: impl Iterator<Item = Self>) -> Option<Self> {
+    pub(crate) fn join(mut errors: impl Iterator<Item = Self>) -> Option<Self> {
         Some(errors.next()?.edit(|details| details.others.extend(errors)))
     }
 

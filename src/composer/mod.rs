@@ -53,6 +53,7 @@ pub use boundary::Caught;
 pub use child::{CompositionContext, OwnedComposition};
 pub use composition::Composition;
 pub use context::Composer;
+pub(crate) use core::Core;
 pub use error::{Error, ErrorKind, StackFrame};
 pub use group::Group;
 pub use info::{Info, Kind, Site};

@@ -270,6 +270,12 @@ impl Core {
         Error::join(self.errors.drain(earlier..)).map_or(Ok(()), Err)
     }
 
+    /// The tree of the composition that is being composed, unless it is the lent one.
+    pub(crate) fn owned_tree(&self) -> Option<&Rc<RefCell<dyn Any>>> {
+        let ticket = &self.units[self.pass.unit.index()].ticket;
+        ticket.target.owned.as_ref()
+    }
+
     /// The services of the recomposer.
     pub(crate) fn services(&self) -> &dyn Any {
         self.requests.parent.services()

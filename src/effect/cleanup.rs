@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::panic::Location;
 
+use super::never::Never;
 use crate::composer::{Composer, Given, Input, Kept, Lifecycle};
 
 /// What an [effect](Composer::effect) returns: a closure that undoes it, `()` if there is nothing
@@ -17,6 +18,10 @@ pub trait Cleanup: 'static {
 }
 
 impl Cleanup for () {
+    fn clean_up(self) {}
+}
+
+impl Cleanup for Never {
     fn clean_up(self) {}
 }
 

@@ -1,5 +1,9 @@
 //! Schedules frames, and tells the host when it needs one.
 
+#[cfg(not(target_family = "wasm"))]
+mod pace;
+#[cfg(not(target_family = "wasm"))]
+mod waiting;
 mod waking;
 
 use std::any::Any;
@@ -10,7 +14,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use crate::applier::Applier;
-use crate::composer::{Composer, Composition, Demand, Error, Runtime, ShouldPause, Warning};
+use crate::composer::{Composer, Composition, Error, Runtime, ShouldPause, Warning};
+use crate::effect::Clock;
 pub use waking::NextFrame;
 use waking::Scheduler;
 
@@ -97,6 +102,11 @@ impl<A: Applier> Recomposer<A> {
         self.run_frame(tree, now, Some(&mut should_pause), None)
     }
 
+    /// The frame clock, which the host may [pause](Clock::pause).
+    pub fn clock(&self) -> Clock {
+        self.scheduler.services.clock.clone()
+    }
+
     /// Whether the last frame ran out of budget before it could commit.
     pub fn is_paused(&self) -> bool {
         self.runtime.is_paused()
@@ -116,15 +126,47 @@ impl<A: Applier> Recomposer<A> {
     fn run_frame(
         &mut self,
         tree: &mut A,
-        _now: Duration,
+        now: Duration,
         should_pause: ShouldPause<'_, '_>,
         present: Option<&mut dyn FnMut(&mut dyn Any, bool)>,
     ) -> Result<bool, Error> {
-        let result = self.runtime.frame(tree, should_pause, present);
-        if self.scheduler.has_waker() && self.runtime.demand() != Demand::Nothing {
-            self.scheduler.wake_host();
+        let services = &self.scheduler.services;
+        let mut result = if services.begin_frame(tree, now) {
+            self.run_visited_frame(tree, should_pause, present)
+        } else {
+            self.runtime.frame(tree, should_pause, present)
+        };
+        if services.clock.has_frame_end_callbacks() && !self.is_paused() {
+            result = self.run_frame_end_callbacks(result);
+        }
+        if self.scheduler.is_attended.get() {
+            self.announce_next_frame();
         }
         result
+    }
+
+    /// The rest of a frame in which a task has used the tree, which so counts as changed.
+    #[cold]
+    fn run_visited_frame(
+        &self,
+        tree: &mut A,
+        should_pause: ShouldPause<'_, '_>,
+        present: Option<&mut dyn FnMut(&mut dyn Any, bool)>,
+    ) -> Result<bool, Error> {
+        let mut present = present.map(|present| move |tree: &mut dyn Any, _| present(tree, true));
+        let result = self.runtime.frame(
+            tree,
+            should_pause,
+            present.as_mut().map(|present| present as _),
+        );
+        result.map(|_| true)
+    }
+
+    #[cold]
+    fn run_frame_end_callbacks(&self, result: Result<bool, Error>) -> Result<bool, Error> {
+        let panics = self.scheduler.services.clock.end_frame();
+        let errors = result.as_ref().err().cloned().into_iter().chain(panics);
+        Error::join(errors).map_or(result, Err)
     }
 }
 
@@ -136,7 +178,9 @@ impl<A: Applier> Default for Recomposer<A> {
 
 impl<A> Drop for Recomposer<A> {
     fn drop(&mut self) {
+        self.remove_wakers();
         self.runtime.shut_down();
+        self.scheduler.services.clock.stop();
     }
 }
 
