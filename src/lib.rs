@@ -28,8 +28,10 @@ pub use composer::{
     Lent, Lifecycle, Local, Locals, Movable, NodeBuilder, OwnedComposition, PausedComposition,
     StackFrame, Subcomposer, Sublayout, Warning,
 };
-pub use effect::{Cleanup, Clock, FrameEnd, Task, TaskOutput, Tasks, TreeAccess};
+pub use effect::{Cleanup, Clock, FrameEnd, Latest, Task, TaskOutput, Tasks, TreeAccess};
 pub use recomposer::{NextFrame, Recomposer};
+#[cfg(not(target_family = "wasm"))]
+pub use recomposer::{Presenter, ThreadPresenter};
 #[doc = include_str!("../docs/composables.md")]
 pub use reprise_macros::composable;
 pub use slot_table::{

@@ -40,7 +40,7 @@ pub(crate) struct Core {
     /// The call site that the next node takes as its own.
     pub(super) node_site: Option<Site>,
     pub(super) pass: Pass,
-    pub(super) params: Params,
+    pub(crate) params: Params,
 
     // Compositions, and which of them need a pass.
     pub(super) units: Slab<Unit>,

@@ -3,6 +3,8 @@
 #[cfg(not(target_family = "wasm"))]
 mod pace;
 #[cfg(not(target_family = "wasm"))]
+mod presenter;
+#[cfg(not(target_family = "wasm"))]
 mod waiting;
 mod waking;
 
@@ -16,6 +18,8 @@ use std::time::Duration;
 use crate::applier::Applier;
 use crate::composer::{Composer, Composition, Error, Runtime, ShouldPause, Warning};
 use crate::effect::Clock;
+#[cfg(not(target_family = "wasm"))]
+pub use presenter::{Presenter, ThreadPresenter};
 pub use waking::NextFrame;
 use waking::Scheduler;
 
