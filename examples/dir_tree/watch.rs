@@ -11,7 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use notify::{ErrorKind, Event, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use reprise::State;
 
 use crate::{
@@ -33,7 +33,10 @@ pub(crate) struct Watch {
 impl Watch {
     pub(crate) fn new() -> Result<Self> {
         let (sender, events) = mpsc::channel();
-        let watcher = notify::recommended_watcher(sender).context("cannot watch for changes")?;
+        // Without accesses, which our own reading would cause.
+        let changes = Config::default().with_event_kinds(EventKindMask::CORE);
+        let watcher =
+            RecommendedWatcher::new(sender, changes).context("cannot watch for changes")?;
         Ok(Self { watcher, events })
     }
 
@@ -83,8 +86,6 @@ impl Watch {
         let mut paths = BTreeSet::new();
         for event in [first].into_iter().chain(self.events.try_iter()) {
             match event {
-                // Reading a folder causes these.
-                Ok(event) if event.kind.is_access() => {}
                 Ok(event) if !event.need_rescan() => paths.extend(event.paths),
                 // Events were lost, so anything may have changed.
                 _ => paths.extend([folder.to_owned()]),
