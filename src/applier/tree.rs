@@ -10,9 +10,10 @@ use slab::Slab;
 use smallvec::SmallVec;
 
 use super::{Applier, Move, Permutation};
+use crate::capacity;
 
-/// Storage with room for this many nodes or fewer is not worth shrinking.
-const KEPT_CAPACITY: usize = 1024;
+/// A list with room for this many children or fewer is not worth shrinking.
+const KEPT_CHILDREN: usize = 1024;
 
 /// A handle to a node of a [`Tree`]. It does not name a later node that takes the same place.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -228,7 +229,7 @@ impl<T: 'static> Applier for Tree<T> {
         }
         let children = &mut self.entry_mut(parent).children;
         children.drain(removed);
-        if is_mostly_empty(children.len(), children.capacity()) {
+        if children.capacity() > KEPT_CHILDREN && children.len() < children.capacity() / 4 {
             children.shrink_to_fit();
         }
     }
@@ -247,12 +248,6 @@ impl<T: 'static> Applier for Tree<T> {
     }
 
     fn end_changes(&mut self) {
-        if is_mostly_empty(self.entries.len(), self.entries.capacity()) {
-            self.entries.shrink_to_fit();
-        }
+        capacity::trim(&mut self.entries);
     }
-}
-
-fn is_mostly_empty(len: usize, capacity: usize) -> bool {
-    capacity > KEPT_CAPACITY && len < capacity / 4
 }

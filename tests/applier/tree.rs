@@ -19,7 +19,7 @@ fn a_handle_does_not_name_the_node_that_took_its_place() {
 #[test]
 fn handles_stay_dead_after_the_storage_shrinks() {
     let mut tree = Tree::new(0);
-    let old: Vec<NodeId> = (0..5000).map(|value| tree.add(value)).collect();
+    let old: Vec<NodeId> = (0..20_000).map(|value| tree.add(value)).collect();
     old.iter().for_each(|node| tree.release(node));
     tree.end_changes();
     assert!(tree.is_empty());
