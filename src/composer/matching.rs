@@ -219,6 +219,7 @@ impl Core {
         // An exchange shifts nothing, but must not carry a sibling past one that it could be taken for.
         if len == next_len && !next_has_twin {
             self.table.exchange(segment, index, index + offset, len);
+            self.changes().reordered = true;
             self.restructure();
         } else if len > 0
             && let Some(sibling) = self.set_aside(offset, len).siblings.pop()

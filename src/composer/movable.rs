@@ -241,6 +241,7 @@ impl Core {
             && self.fill_vacancies(round)
     }
 
+    #[inline(never)]
     fn fill_vacancies(&mut self, round: &mut Round) -> bool {
         let vacancies = self.take_vacancies(round);
         let mut free = HashMap::default();

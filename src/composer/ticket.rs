@@ -242,9 +242,14 @@ impl Core {
     #[inline]
     pub(super) fn take_requests(&mut self) {
         while !self.requests.is_empty() {
-            for ticket in self.requests.queue.take() {
-                self.take_request(ticket);
-            }
+            self.take_queued_requests();
+        }
+    }
+
+    #[inline(never)]
+    fn take_queued_requests(&mut self) {
+        for ticket in self.requests.queue.take() {
+            self.take_request(ticket);
         }
     }
 

@@ -91,10 +91,15 @@ impl Core {
     /// Asks for a pass.
     #[inline]
     pub(super) fn schedule(&mut self, id: UnitId) {
-        let unit = &mut self.units[id.index()];
-        if unit.ready || unit.phase == Phase::Composing {
-            return;
+        let unit = &self.units[id.index()];
+        if !unit.ready && unit.phase != Phase::Composing {
+            self.make_ready(id);
         }
+    }
+
+    #[inline(never)]
+    fn make_ready(&mut self, id: UnitId) {
+        let unit = &mut self.units[id.index()];
         unit.ready = true;
         if unit.ticket.is_manual() {
             self.awaiting_layout.push(unit.ticket.clone());

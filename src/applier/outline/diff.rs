@@ -106,18 +106,15 @@ impl Outline {
         if self.staged.is_some() && self.stage(container, children) {
             return;
         }
-        if self.elements[container].first.is_some() {
-            self.change_children(container, children, tree, orphans);
-        } else if !children.is_empty() {
-            if let Some((parent, mut index)) = self.elements.start_of(container) {
-                for &child in children {
-                    self.elements.insert_nodes(child, parent, &mut index, tree);
-                }
-            }
-            self.elements.rebuild(container, children);
+        match (self.elements[container].first, children) {
+            (None, []) => {}
+            (None, _) => self.elements.fill(container, children, tree),
+            (Some(_), []) => self.elements.empty(container, tree, orphans),
+            (Some(_), _) => self.change_children(container, children, tree, orphans),
         }
     }
 
+    #[inline(never)]
     fn change_children(
         &mut self,
         container: ElementId,
@@ -213,10 +210,37 @@ impl Outline {
 impl Elements {
     #[inline]
     fn insert_nodes(&self, id: ElementId, parent: Handle, index: &mut usize, tree: &mut Lent<'_>) {
-        self.top_nodes(id, |node| {
+        let mut insert = |node| {
             tree.insert(parent, *index, node);
             *index += 1;
-        });
+        };
+        match self[id].handle() {
+            Some(node) => insert(node),
+            None => self.top_nodes(id, insert),
+        }
+    }
+
+    #[inline]
+    fn fill(&mut self, container: ElementId, children: &[ElementId], tree: &mut Lent<'_>) {
+        if let Some((parent, mut index)) = self.start_of(container) {
+            children
+                .iter()
+                .for_each(|&child| self.insert_nodes(child, parent, &mut index, tree));
+        }
+        self.rebuild(container, children);
+    }
+
+    fn empty(&mut self, container: ElementId, tree: &mut Lent<'_>, orphans: &mut Vec<ElementId>) {
+        let (first_orphan, mut nodes) = (orphans.len(), 0);
+        self.list_children(container, orphans);
+        self.rebuild(container, &[]);
+        for &child in &orphans[first_orphan..] {
+            nodes += self[child].weight();
+            self.clear_links(child);
+        }
+        if let Some((parent, start)) = self.start_of(container) {
+            tree.remove(parent, start, nodes);
+        }
     }
 
     fn relink(&mut self, container: ElementId, splices: &Splices) {

@@ -87,7 +87,7 @@ impl Elements {
     }
 
     /// Makes `children` the children of `container`. Former children keep stale links.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rebuild(&mut self, container: ElementId, children: &[ElementId]) {
         let weight = if children.len() <= MAX_CHILDREN && self[container].height == 0 {
             self.adopt(container, children)
@@ -102,6 +102,7 @@ impl Elements {
         }
     }
 
+    #[inline(never)]
     fn rebuild_chunks(&mut self, container: ElementId, children: &[ElementId]) -> usize {
         let (mut chunks, mut height) = (Vec::new(), 0);
         for level in 0..self[container].height {

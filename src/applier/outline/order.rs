@@ -6,13 +6,18 @@ impl Outline {
     #[inline]
     pub(crate) fn sort<T>(&mut self, items: &mut [(ElementId, T)]) {
         if items.len() > 1 {
-            let roots: Vec<_> = items
-                .iter()
-                .filter_map(|&(id, _)| self.mark_path(id))
-                .collect();
-            self.rank_marked(&roots);
-            items.sort_by_key(|&(id, _)| self.elements[id].scratch);
+            self.sort_several(items);
         }
+    }
+
+    #[inline(never)]
+    fn sort_several<T>(&mut self, items: &mut [(ElementId, T)]) {
+        let roots: Vec<_> = items
+            .iter()
+            .filter_map(|&(id, _)| self.mark_path(id))
+            .collect();
+        self.rank_marked(&roots);
+        items.sort_by_key(|&(id, _)| self.elements[id].scratch);
     }
 
     /// Marks `id` and its ancestors. Returns the root if it was not yet marked.

@@ -59,6 +59,7 @@ impl Aftermath {
         }
     }
 
+    #[inline(never)]
     fn run_effects(
         &mut self,
         core: &RefCell<Core>,

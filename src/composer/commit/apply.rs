@@ -47,9 +47,12 @@ impl Core {
             }
         }
         for &id in units {
-            self.step(id, tree, absent, |core, tree| {
-                core.release_orphans(id, tree)
-            });
+            let changes = &self.units[id.index()].changes;
+            if !(changes.moved.is_empty() && changes.orphans.is_empty()) {
+                self.step(id, tree, absent, |core, tree| {
+                    core.release_orphans(id, tree)
+                });
+            }
         }
         tree.set_muted(absent);
         let changed = tree.finish();
@@ -119,11 +122,12 @@ impl Core {
     #[inline]
     fn put_in_place(&mut self, id: UnitId, tree: &mut Lent<'_>, aftermath: &mut Aftermath) {
         self.pass.unit = id;
+        let changes = self.changes();
+        let mut touched = mem::take(&mut changes.touched);
+        let staging = mem::take(&mut changes.reordered) && touched.len() > 1;
         while let Some(edit) = self.changes().lists.pop() {
             self.commit_list_edit(&edit, tree, aftermath);
         }
-        let mut touched = mem::take(&mut self.changes().touched);
-        let staging = mem::take(&mut self.changes().reordered) && touched.len() > 1;
         if staging {
             self.outline.begin_staging();
         }

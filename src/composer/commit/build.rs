@@ -74,6 +74,7 @@ impl Core {
     }
 
     /// Commits the few rows that came, went or moved in a list, without looking at the others.
+    #[inline(never)]
     pub(super) fn commit_list_edit(
         &mut self,
         edit: &ListEdit,

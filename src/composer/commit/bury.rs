@@ -38,6 +38,7 @@ impl Core {
     }
 
     /// Buries the scopes listed from `next` on, and lists those below them.
+    #[inline(never)]
     fn bury_scopes(&mut self, mut next: usize, batch: &mut Vec<UnitId>, aftermath: &mut Aftermath) {
         while let Some(&id) = aftermath.buried.get(next) {
             next += 1;

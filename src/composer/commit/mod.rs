@@ -58,9 +58,9 @@ impl Core {
     #[inline]
     fn gather_same_tree(&self, units: &mut [UnitId]) -> usize {
         let target_of = |id: &UnitId| &self.units[id.index()].ticket.target;
-        let first = target_of(&units[0]);
-        let is_elsewhere = |id: &UnitId| !Rc::ptr_eq(target_of(id), first);
-        if !units.iter().any(is_elsewhere) {
+        let first = units[0];
+        let is_elsewhere = |id: &UnitId| !Rc::ptr_eq(target_of(id), target_of(&first));
+        if !units[1..].iter().any(is_elsewhere) {
             return units.len();
         }
         units.sort_by_key(is_elsewhere);

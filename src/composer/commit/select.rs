@@ -26,6 +26,20 @@ impl Core {
     /// Narrows `batch` to the compositions that are whole, and adds their partners.
     #[inline]
     pub(in crate::composer) fn select(&mut self, batch: &mut Vec<UnitId>, in_hand: &Rc<Target>) {
+        if let [id] = batch[..]
+            && self.is_whole(id)
+            && let unit = &mut self.units[id.index()]
+            && unit.changes.partners.is_empty()
+            && Rc::ptr_eq(&unit.ticket.target, in_hand)
+        {
+            unit.committing = true;
+        } else {
+            self.select_among(batch, in_hand);
+        }
+    }
+
+    #[inline(never)]
+    fn select_among(&mut self, batch: &mut Vec<UnitId>, in_hand: &Rc<Target>) {
         let mut partners = Vec::new();
         batch.retain(|&id| {
             if self.units[id.index()].committing {
@@ -52,9 +66,13 @@ impl Core {
         batch: &mut Vec<UnitId>,
         filter: impl Fn(&Rc<Target>) -> bool,
     ) {
-        if self.doomed.is_empty() {
-            return;
+        if !self.doomed.is_empty() {
+            self.enlist_doomed(batch, filter);
         }
+    }
+
+    #[inline(never)]
+    fn enlist_doomed(&mut self, batch: &mut Vec<UnitId>, filter: impl Fn(&Rc<Target>) -> bool) {
         for ticket in self.doomed.extract_if(.., |ticket| filter(&ticket.target)) {
             if let Some(id) = ticket.unit()
                 && !std::mem::replace(&mut self.units[id.index()].committing, true)
@@ -64,7 +82,7 @@ impl Core {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_whole(&self, id: UnitId) -> bool {
         let unit = &self.units[id.index()];
         let is_asleep = |&anchor| {

@@ -130,6 +130,7 @@ impl Core {
         scope.is(Flags::MUST_RUN) || (scope.is(Flags::DOUBTFUL) && self.derived_inputs_differ(id))
     }
 
+    #[inline(never)]
     fn derived_inputs_differ(&mut self, id: ScopeId) -> bool {
         self.table[id].flags.remove(Flags::DOUBTFUL);
         // A calculation that panics does so again in the body, inside the boundaries around its read.
@@ -216,21 +217,20 @@ impl Core {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_due_child(&mut self) -> Option<ScopeId> {
         let level = *self.pass.path.levels.last()?;
         let queued = self.pass.path.queue.len() > level.queue_start as usize;
-        let child = match self.table[level.scope].first_due.take() {
-            Some(only) if !queued && self.table[only].next_due.is_none() => {
-                Some(only).filter(|&only| self.is_still_due(only))
+        if let Some(first) = self.table[level.scope].first_due.take() {
+            if !queued && self.table[first].next_due.is_none() {
+                let is_due = self.is_still_due(first);
+                self.table[first].flags.remove(Flags::LINKED);
+                return is_due.then_some(first);
             }
-            Some(first) => {
-                self.enqueue(first, level.queue_start as usize);
-                return self.next_due_child();
-            }
-            None if queued => self.pass.path.queue.pop().map(|(_, child)| child),
-            None => None,
-        }?;
+            self.enqueue(first, level.queue_start as usize);
+        }
+        let queue = &mut self.pass.path.queue;
+        let (_, child) = (queue.len() > level.queue_start as usize).then(|| queue.pop())??;
         self.table[child].flags.remove(Flags::LINKED);
         Some(child)
     }
@@ -244,6 +244,7 @@ impl Core {
     }
 
     /// Merges a list of due children into the innermost level's queue.
+    #[inline(never)]
     fn enqueue(&mut self, first: ScopeId, start: usize) {
         let sorted = self.pass.path.queue.len();
         let mut next = Some(first);

@@ -122,6 +122,7 @@ impl Core {
         std::iter::successors(Some(id), |&id| self.table.parent_of(id))
     }
 
+    #[inline(never)]
     fn timing(&self, id: ScopeId) -> Timing {
         let mut below = None;
         for above in self.ancestry(id) {
