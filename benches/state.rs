@@ -1,7 +1,7 @@
 //! Each operation of the snapshot system, alone and beside a second thread that does the same.
 
 use std::hint::black_box;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::sync::{Barrier, LazyLock};
 use std::thread;
 use std::time::Duration;
@@ -20,6 +20,8 @@ fn on_one_and_two_threads<F: FnMut(i64) -> R, R>(
     name: &str,
     setup: impl Fn() -> F + Sync,
 ) {
+    // The numbers go on from sample to sample, or writes would repeat values and be no change.
+    let (mut n, other_n) = (0, AtomicI64::new(0));
     for threads in [1, 2] {
         criterion.bench_function(&format!("{name}/threads={threads}"), |bencher| {
             let (start, done) = (Barrier::new(threads), AtomicBool::new(false));
@@ -28,12 +30,15 @@ fn on_one_and_two_threads<F: FnMut(i64) -> R, R>(
                     scope.spawn(|| {
                         let mut operation = setup();
                         start.wait();
-                        (1..)
-                            .take_while(|_| !done.load(Relaxed))
-                            .for_each(|n| drop(black_box(operation(-n))));
+                        let mut n = other_n.load(Relaxed);
+                        while !done.load(Relaxed) {
+                            n -= 1;
+                            black_box(operation(n));
+                        }
+                        other_n.store(n, Relaxed);
                     });
                 }
-                let (mut operation, mut n) = (setup(), 0);
+                let mut operation = setup();
                 start.wait();
                 bencher.iter(|| {
                     n += 1;
@@ -173,9 +178,9 @@ fn collections(c: &mut Criterion) {
             |n| map.insert(n as usize % len, n)
         });
     }
-    let set = StateSet::from_iter(0..1000);
+    let set = StateSet::from_iter(i64::MIN..i64::MIN + 1000);
     on_one_and_two_threads(c, "set_insert_and_remove", || {
-        |n| (set.insert(n + 1000), set.remove(&(n + 1000)))
+        |n| (set.insert(n), set.remove(&n))
     });
 }
 
