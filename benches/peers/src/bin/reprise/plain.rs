@@ -46,7 +46,9 @@ fn list(cx: &mut Composer<Ui>, items: &State<Vec<Item>>, selected: &State<u32>) 
     let selected = selected.get();
     cx.node(Ui::new_box).children(|cx| {
         for item in items.read().iter() {
-            cx.key(item.id, |cx| row(cx, item.id, &item.label, item.id == selected));
+            cx.key(item.id, |cx| {
+                row(cx, item.id, &item.label, item.id == selected)
+            });
         }
     });
 }
