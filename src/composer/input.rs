@@ -1,6 +1,6 @@
 //! Keys and node properties: compared while borrowed, and copied only on a change.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::ffi::OsStr;
 use std::path::Path;
 use std::rc::Rc;
@@ -22,6 +22,7 @@ use crate::snapshot::{
 /// | `f32`, `f64` | by bits, so a NaN equals itself | itself | itself |
 /// | `&str`, `String` | by value | `&str` | `String` |
 /// | `&T`, `&[T]`, `&Path`, `&OsStr` | with `==` | the same reference | its owned form |
+/// | `Cow<T>` | with `==` | `&T` | its owned form |
 /// | a state handle, `Rc<T>`, `Arc<T>` | by identity | a reference to it | a clone |
 /// | the [`Ref`] from `state.read()` | with `==` | `&T` | a clone of the `T` |
 /// | an `Option` or a tuple of inputs | part by part | the same shape | the same shape |
@@ -200,6 +201,7 @@ copied_inputs!(
     [T: Clone + PartialEq + 'static] &T => T,
     [T: Clone + PartialEq + 'static] Ref<T> => T,
     [T: Clone + PartialEq + 'static] &[T] => [T],
+    [T: ToOwned + PartialEq + ?Sized + 'static] Cow<'_, T> => T,
     [] &Path => Path,
     [] &OsStr => OsStr
 );

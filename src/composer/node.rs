@@ -60,16 +60,30 @@ struct Property<A, K, F, U> {
     tree: PhantomData<fn(&mut A)>,
 }
 
-/// `()` for a property that is not undone, and else the closure.
+/// `()` for a property that is not undone, and else a key and the closure.
 trait Undo<A>: 'static {
+    fn has_key_of(&self, _other: &Self) -> bool {
+        true
+    }
+
     fn run(&mut self, _tree: &mut applier::Lent<'_>, _node: Handle) {}
 }
 
 impl<A> Undo<A> for () {}
 
-impl<A: Applier, F: FnOnce(&mut A, &A::Node) + 'static> Undo<A> for Option<F> {
+impl<A, K, F> Undo<A> for (K, Option<F>)
+where
+    A: Applier,
+    K: PartialEq + 'static,
+    F: FnOnce(&mut A, &A::Node) + 'static,
+{
+    fn has_key_of(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+
     fn run(&mut self, tree: &mut applier::Lent<'_>, node: Handle) {
-        self.take()
+        self.1
+            .take()
             .into_iter()
             .for_each(|undo| tree.update(node, undo));
     }
@@ -158,19 +172,47 @@ impl<A: Applier> NodeBuilder<'_, A> {
     /// then, before any new property is set.
     #[inline]
     pub fn set_with_undo<I: Input>(
+        self,
+        value: I,
+        set: impl for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
+        undo: impl FnOnce(&mut A, &A::Node) + 'static,
+    ) -> Self {
+        self.set_keyed((), value, set, undo)
+    }
+
+    /// Like [`set_with_undo`](Self::set_with_undo), for closures that serve many properties, such as
+    /// all attributes. `key` tells those apart; without it they would match by their order.
+    ///
+    /// ```
+    /// # use std::collections::HashMap;
+    /// # use reprise::{NodeBuilder, Tree};
+    /// type Builder<'a> = NodeBuilder<'a, Tree<HashMap<&'static str, u32>>>;
+    ///
+    /// fn attribute<'a>(node: Builder<'a>, name: &'static str, value: u32) -> Builder<'a> {
+    ///     node.set_keyed(
+    ///         name,
+    ///         value,
+    ///         move |tree, node, value| _ = tree[*node].insert(name, value),
+    ///         move |tree, node| _ = tree[*node].remove(name),
+    ///     )
+    /// }
+    /// ```
+    #[inline]
+    pub fn set_keyed<I: Input>(
         mut self,
+        key: impl PartialEq + 'static,
         value: I,
         set: impl for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
         undo: impl FnOnce(&mut A, &A::Node) + 'static,
     ) -> Self {
         self.group
             .core
-            .set_property::<A, _, _, _>(&value, set, Some(undo));
+            .set_property::<A, _, _, _>(&value, set, (key, Some(undo)));
         self
     }
 
     /// Keeps a property equal to what `value` returns. When a state that it reads changes, this one
-    /// property is updated and no composable runs.
+    /// property is updated and no composable runs. Return a type of your own as `Cow::Owned`.
     ///
     /// ```
     /// # use reprise::prelude::*;
@@ -330,7 +372,7 @@ impl Core {
         F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
         U: Undo<A>,
     {
-        if !self.seek_property(TypeId::of::<Property<A, I::Kept, F, U>>()) {
+        if !self.seek_property(|kept: &Property<A, I::Kept, F, U>| kept.undo.has_key_of(&undo)) {
             let property = Property::<A, _, _, _> {
                 value: value.keep(),
                 set: Some(set),
@@ -358,11 +400,13 @@ impl Core {
         self.cursor.index += 1;
     }
 
-    /// A property is known by the types of its value and its closure.
+    /// A property is known by the types of its value and its closures, and by its key.
     #[inline]
-    fn seek_property(&mut self, wanted: TypeId) -> bool {
+    fn seek_property<P: 'static>(&mut self, has_key: impl Fn(&P) -> bool) -> bool {
         let matcher = |_: &_, entry: &Entry| match entry {
-            Entry::Slot(Slot::Property { setter, .. }) => setter.holds(wanted).then_some(()),
+            Entry::Slot(Slot::Property { setter, .. }) => {
+                setter.downcast_ref().is_some_and(&has_key).then_some(())
+            }
             _ => None,
         };
         self.seek(|_| NO_FINGERPRINT, matcher).is_some()

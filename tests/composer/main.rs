@@ -1,3 +1,4 @@
 //! How composition behaves, through the public API.
 
+mod properties;
 mod smoke;
