@@ -1,9 +1,9 @@
 //! Error boundaries.
 
 use std::cell::{Cell, RefCell};
-use std::fmt;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::rc::Rc;
+use std::{fmt, iter};
 
 use super::context::Composer;
 use super::env::Env;
@@ -18,6 +18,7 @@ pub(super) struct Boundary {
     error: RefCell<Option<Error>>,
     changed: Trigger,
     has_left: Cell<bool>,
+    outer: RefCell<Option<Rc<Boundary>>>,
 }
 
 impl Boundary {
@@ -27,21 +28,29 @@ impl Boundary {
 
     /// Takes an error of the pass that is about to run its owner.
     pub(super) fn show(&self, error: Error) {
-        self.error.replace(Some(error));
+        let errors = self.error.take().into_iter().chain([error]);
+        self.error.replace(Error::join(errors));
     }
 
-    /// Hands over an error from outside the owner's pass. Returns it if the boundary has left or
-    /// already has one, so that none is lost.
-    pub(super) fn offer(boundary: Option<&Self>, error: Error) -> Option<Error> {
-        match boundary
-            .filter(|boundary| !boundary.has_left.get() && boundary.error.borrow().is_none())
-        {
-            Some(boundary) => {
-                boundary.show(error);
-                boundary.changed.notify();
-                None
-            }
-            None => Some(error),
+    /// Hands an error from outside the owner's pass to the nearest boundary that has not left.
+    /// Returns it if there is none.
+    pub(super) fn offer(nearest: Option<Rc<Self>>, error: Error) -> Option<Error> {
+        let mut outwards = iter::successors(nearest, |boundary| boundary.outer.borrow().clone());
+        let Some(boundary) = outwards.find(|boundary| !boundary.has_left.get()) else {
+            return Some(error);
+        };
+        boundary.show(error);
+        boundary.changed.notify();
+        None
+    }
+}
+
+/// Without recursion, since boundaries nest as deep as composables do.
+impl Drop for Boundary {
+    fn drop(&mut self) {
+        let mut outer = self.outer.take();
+        while let Some(last) = outer.and_then(Rc::into_inner) {
+            outer = last.outer.take();
         }
     }
 }
@@ -67,7 +76,7 @@ pub struct Caught {
 }
 
 impl Caught {
-    /// What went wrong.
+    /// What went wrong. Further errors of the same content are among its [`others`](Error::others).
     pub fn error(&self) -> &Error {
         &self.error
     }
@@ -160,6 +169,7 @@ impl<A> Composer<A> {
             error: RefCell::new(None),
             changed: Trigger::new(),
             has_left: Cell::new(false),
+            outer: RefCell::new(None),
         };
         let kept = self.core.remembered(site, || Kept {
             boundary: Rc::new(new()),
@@ -167,6 +177,7 @@ impl<A> Composer<A> {
         });
         kept.envs.take_if(|(seen, _)| !Rc::ptr_eq(seen, &outer));
         let (_, inner) = kept.envs.get_or_insert_with(|| {
+            kept.boundary.outer.replace(outer.boundary.clone());
             (
                 outer.clone(),
                 Rc::new(outer.with_boundary(kept.boundary.clone())),

@@ -13,20 +13,26 @@ use super::core::Core;
 use super::env::Env;
 use super::info::{Info, Site};
 use super::runtime::Runtime;
-use super::scope::{Body, Flags};
+use super::scope::{Body, Flags, ScopeId};
 use super::target::Target;
-use super::ticket::{Mount, Ticket};
+use super::ticket::{Mount, Ticket, Tie};
+use super::unit::{Phase, UnitId};
 use crate::applier::Applier;
 use crate::slot_table::Anchor;
 use crate::snapshot::Trigger;
 
 static CONTEXT: Info = Info::built_in("context");
 
+/// How deep compositions may be nested in each other.
+const MAX_DEPTH: usize = 1000;
+
 /// The place in a composition that child compositions hang from.
 pub(super) struct Context {
     anchor: Cell<Anchor>,
     env: RefCell<Rc<Env>>,
     env_changed: Trigger,
+    /// How many compositions are around its children.
+    depth: usize,
     pub(super) target: Rc<Target>,
     pub(super) runtime: Weak<Runtime>,
     /// The children that leave in the same commit as the anchor. Some may be gone.
@@ -44,7 +50,7 @@ impl Context {
         self.env.borrow().clone()
     }
 
-    pub(super) fn take_dependants(&self) -> Vec<Rc<Ticket>> {
+    fn take_dependants(&self) -> Vec<Rc<Ticket>> {
         self.dependants
             .take()
             .iter()
@@ -65,6 +71,7 @@ impl Context {
     /// The ticket of a child, on the same tree, that cannot outlive the anchor.
     pub(super) fn dependant(self: &Rc<Self>, site: Site, mount: Mount) -> Rc<Ticket> {
         let ticket = self.ticket(site, self.target.clone(), mount);
+        ticket.set_tie(Tie::Dependant);
         let mut dependants = self.dependants.borrow_mut();
         if dependants.len() == dependants.capacity() {
             dependants.retain(|ticket| ticket.strong_count() > 0);
@@ -77,8 +84,8 @@ impl Context {
 }
 
 /// A context is a scope, so that it hears when its environment changes, and outlives reuse.
-pub(super) struct ContextBody {
-    pub(super) context: Rc<Context>,
+struct ContextBody {
+    context: Rc<Context>,
 }
 
 impl Body for ContextBody {
@@ -87,18 +94,19 @@ impl Body for ContextBody {
             self.context.env_changed.notify();
         }
     }
-
-    fn reset(&mut self) {
-        self.context
-            .take_dependants()
-            .iter()
-            .for_each(Ticket::dispose);
-    }
 }
 
 impl Core {
     pub(super) fn context(&mut self, site: Site) -> Rc<Context> {
-        let target = self.units[self.pass.unit.index()].ticket.target.clone();
+        let ticket = &self.units[self.pass.unit.index()].ticket;
+        let (target, depth) = (
+            ticket.target.clone(),
+            ticket.parent.as_ref().map_or(1, |parent| parent.depth + 1),
+        );
+        assert!(
+            depth <= MAX_DEPTH,
+            "child compositions are nested more than {MAX_DEPTH} deep. Give their recursion an end"
+        );
         let (anchor, env, runtime) = (
             self.table.anchor_of(self.scope()),
             self.env.clone(),
@@ -108,6 +116,7 @@ impl Core {
             anchor: Cell::new(anchor),
             env: RefCell::new(env),
             env_changed: Trigger::new(),
+            depth,
             target,
             runtime,
             dependants: RefCell::default(),
@@ -129,6 +138,61 @@ impl Core {
         context.anchor.set(self.table.anchor_of(id));
         self.call(id);
         context
+    }
+
+    /// The context that a composition hangs from, unless that has left.
+    #[inline]
+    pub(super) fn anchor_above(&self, id: UnitId) -> Option<ScopeId> {
+        self.live_scope(self.units[id.index()].ticket.parent.as_ref()?.anchor())
+    }
+
+    /// Takes the children that cannot outlive a context.
+    pub(super) fn take_dependants(&self, anchor: ScopeId) -> Vec<Rc<Ticket>> {
+        let body = self.table[anchor].body::<ContextBody>();
+        body.map(|body| body.context.take_dependants())
+            .unwrap_or_default()
+    }
+
+    /// Makes the dependants of a context that is being reset leave in the next commit.
+    pub(super) fn evict_dependants(&mut self, anchor: ScopeId) {
+        let dependants = self.take_dependants(anchor);
+        dependants
+            .iter()
+            .for_each(|ticket| ticket.set_tie(Tie::Evicted));
+        self.changes().evicted.extend(dependants);
+    }
+
+    /// Whether a composition has to wait for an ancestor's commit, because its anchor is about to
+    /// leave or may never arrive, or because it would show what that ancestor is holding back.
+    #[inline]
+    pub(super) fn waits_for_parent(&self, mut id: UnitId) -> bool {
+        loop {
+            let ticket = &self.units[id.index()].ticket;
+            let Some(anchor) = self.anchor_above(id) else {
+                return false;
+            };
+            let (parent, attached) = self.owner_of(anchor);
+            let follows = self.table[anchor].element.is_none() || ticket.tie() == Tie::Dependant;
+            if !attached
+                || ticket.tie() == Tie::Evicted
+                || follows && self.holds_back_changes(parent)
+            {
+                return true;
+            }
+            id = parent;
+        }
+    }
+
+    /// Whether a composition has changes that the frame under way will not commit.
+    fn holds_back_changes(&self, id: UnitId) -> bool {
+        let unit = &self.units[id.index()];
+        match unit.phase {
+            Phase::Idle => false,
+            Phase::Held => true,
+            Phase::Composing => {
+                unit.stopped || unit.ticket.is_manual() || self.sleeps_on_failure(id)
+            }
+        }
     }
 }
 
@@ -253,7 +317,8 @@ impl<A: Applier> Composer<A> {
     }
 
     /// Composes `content` under another root of the same tree, as a popup does. It is a child
-    /// composition that arrives, changes and leaves in the same commits as this call.
+    /// composition that arrives, changes and leaves in the same frames as this call, and waits while
+    /// a failure holds its parent back. Its own failure does not hold back the parent.
     ///
     /// `root` is looked at only when the call is new. Wrap it in [`key`](Self::key) to change roots.
     #[track_caller]

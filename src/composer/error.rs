@@ -63,7 +63,7 @@ impl Error {
         &self.0.stack
     }
 
-    /// The further errors of the same frame.
+    /// The further errors of the same frame, or of the same boundary's content.
     pub fn others(&self) -> &[Error] {
         &self.0.others
     }
@@ -83,6 +83,11 @@ impl Error {
             stack: Vec::new(),
             others: Vec::new(),
         }))
+    }
+
+    #[cold]
+    pub(super) fn misuse(message: &str) -> Self {
+        Self::new(ErrorKind::Misuse, message)
     }
 
     #[cold]

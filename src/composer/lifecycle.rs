@@ -93,18 +93,22 @@ impl Hook {
 #[derive(Clone)]
 pub(super) struct Origin {
     scope: Anchor,
-    pub(super) boundary: Option<Rc<Boundary>>,
+    boundary: Option<Rc<Boundary>>,
 }
 
 impl Origin {
-    /// Gives an error the stack of composables around this place.
-    pub(super) fn locate(&self, core: &Core, error: Error) -> Error {
-        error.with_stack(
-            core.table
-                .resolve(self.scope)
-                .map(|scope| core.stack_of(scope))
-                .unwrap_or_default(),
-        )
+    /// The boundary around this place, and the error with the stack of composables there.
+    pub(super) fn locate(&self, core: &Core, error: Error) -> (Option<Rc<Boundary>>, Error) {
+        let Some(scope) = core.table.resolve(self.scope) else {
+            return (self.boundary.clone(), error);
+        };
+        // Only a boundary within the scope is sure to have come along if the scope has moved.
+        let within = self
+            .boundary
+            .clone()
+            .filter(|boundary| boundary.owner() == self.scope);
+        let boundary = within.or_else(|| core.table[scope].env.boundary.clone());
+        (boundary, error.with_stack(core.stack_of(scope)))
     }
 }
 
@@ -121,8 +125,8 @@ impl Reporter {
         let Some(runtime) = self.runtime.upgrade() else {
             return;
         };
-        let error = self.origin.locate(&runtime.core.borrow(), error);
-        let unclaimed = Boundary::offer(self.origin.boundary.as_deref(), error);
+        let (boundary, error) = self.origin.locate(&runtime.core.borrow(), error);
+        let unclaimed = Boundary::offer(boundary, error);
         runtime.core.borrow_mut().errors.extend(unclaimed);
     }
 }

@@ -1,7 +1,6 @@
 //! Composition locals: values that reach a whole subtree without being passed down.
 
 use std::any::{Any, TypeId, type_name};
-use std::cell::RefCell;
 use std::fmt;
 use std::panic::Location;
 use std::rc::Rc;
@@ -12,7 +11,9 @@ use super::context::Composer;
 use super::core::Core;
 use super::env::{Binding, Env, LocalId};
 use super::info::Site;
-use crate::snapshot::{Trigger, untracked};
+use super::params::Staged;
+use super::params::latest::LatestCell;
+use crate::snapshot::untracked;
 
 /// A value that a composable [provides](Composer::provide) to everything it calls, at any depth.
 ///
@@ -88,7 +89,8 @@ impl<T> fmt::Debug for Local<T> {
 pub struct Locals(Rc<Env>);
 
 impl Locals {
-    /// The value of a local at that place. It is a tracked read.
+    /// The value of a local at that place. It is a tracked read. Outside composition, as in an event
+    /// handler, it is the value that was last committed.
     #[track_caller]
     pub fn get<T: Clone + PartialEq + 'static>(&self, local: &Local<T>) -> T {
         read(&self.0, local)
@@ -136,10 +138,10 @@ impl<T: PartialEq> PartialEq for Source<T> {
     }
 }
 
-struct Provided<T> {
-    source: RefCell<Source<T>>,
-    /// `None` for a static local, whose binding is replaced instead of changed.
-    changed: Option<Trigger>,
+enum Provided<T> {
+    /// Replaced by another binding when the value changes.
+    Static(Source<T>),
+    Dynamic(LatestCell<Source<T>>),
 }
 
 impl<T: PartialEq + 'static> Provided<T> {
@@ -150,7 +152,15 @@ impl<T: PartialEq + 'static> Provided<T> {
 
 impl<T: PartialEq + 'static> Binding for Provided<T> {
     fn is_equivalent(&self, other: &dyn Binding) -> bool {
-        self.changed.is_none() && Self::of(other).is_some_and(|other| self.source == other.source)
+        matches!((self, Self::of(other)), (Self::Static(ours), Some(Self::Static(theirs))) if ours == theirs)
+    }
+}
+
+impl<T> Staged for Provided<T> {
+    fn commit(&self) {
+        if let Self::Dynamic(cell) = self {
+            cell.commit();
+        }
     }
 }
 
@@ -163,10 +173,13 @@ fn read<T: Clone + PartialEq + 'static>(env: &Rc<Env>, local: &Local<T>) -> T {
     else {
         return read_default(env, local);
     };
-    provided.changed.iter().for_each(Trigger::track);
-    match &*provided.source.borrow() {
+    let value_of = |source: &Source<T>| match source {
         Source::Value(value) => value.clone(),
         Source::Computed { compute, .. } => compute(&Locals(env.clone())),
+    };
+    match provided {
+        Provided::Static(source) => value_of(source),
+        Provided::Dynamic(cell) => value_of(&cell.read()),
     }
 }
 
@@ -207,38 +220,41 @@ impl Core {
         source: Source<T>,
     ) -> Rc<Env> {
         let (id, outer) = (local.id(), self.env.clone());
-        let provision = self
-            .slot(site, |kept: &Provision<LocalId>| kept.what == id)
-            .or_insert_with(|| Provision {
-                what: id,
-                outer: outer.clone(),
-                inner: outer.clone(),
+        let inner = |provided: &Rc<Provided<T>>| Rc::new(outer.with(id, provided.clone()));
+        let slot = self.slot(
+            site,
+            |kept: &Provision<(LocalId, Rc<Provided<T>>)>| match &kept.what {
+                (kept, _) if *kept != id => false,
+                (_, provided) => !matches!(&**provided, Provided::Static(kept) if *kept != source),
+            },
+        );
+        if slot.is_vacant() {
+            let provided = Rc::new(match local.tracked {
+                true => Provided::Dynamic(LatestCell::new(source)),
+                false => Provided::Static(source),
             });
-        let is_new = Rc::ptr_eq(&provision.inner, &provision.outer);
-        let kept = provision.inner.binding(id).filter(|_| !is_new);
-        let binding = match (kept, kept.and_then(|binding| Provided::<T>::of(&**binding))) {
-            (Some(binding), Some(provided))
-                if local.tracked || *provided.source.borrow() == source =>
-            {
-                if let Some(changed) = &provided.changed
-                    && *provided.source.borrow() != source
-                {
-                    let _former = provided.source.replace(source);
-                    changed.notify();
-                }
-                if Rc::ptr_eq(&provision.outer, &outer) {
-                    return provision.inner.clone();
-                }
-                binding.clone()
+            let provision = Provision {
+                inner: inner(&provided),
+                what: (id, provided),
+                outer,
+            };
+            return slot.insert(provision).inner.clone();
+        }
+        let provision = slot.into_mut();
+        let provided = provision.what.1.clone();
+        if !Rc::ptr_eq(&provision.outer, &outer) {
+            (provision.inner, provision.outer) = (inner(&provided), outer);
+        }
+        let env = provision.inner.clone();
+        if let Provided::Dynamic(cell) = &*provided
+            && *cell.peek_pending() != source
+        {
+            if !cell.is_staged() {
+                self.params.stage(provided.clone());
             }
-            _ => Rc::new(Provided {
-                source: RefCell::new(source),
-                changed: local.tracked.then(Trigger::new),
-            }),
-        };
-        provision.inner = Rc::new(outer.with(id, binding));
-        provision.outer = outer;
-        provision.inner.clone()
+            cell.replace(source);
+        }
+        env
     }
 }
 

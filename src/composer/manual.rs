@@ -1,10 +1,10 @@
 //! Composing and committing one composition outside frames, for subcomposition and pausing.
 
 use std::any::Any;
-use std::rc::Rc;
+use std::cell::RefMut;
 
 use super::core::Core;
-use super::error::{Error, ErrorKind};
+use super::error::Error;
 use super::pass::{Round, ShouldPause};
 use super::runtime::{Demand, Runtime};
 use super::target::InHand;
@@ -66,7 +66,7 @@ impl Runtime {
         {
             let message =
                 "this composition is part of a frame that has paused. Finish that frame first";
-            return Err(Error::new(ErrorKind::Misuse, message));
+            return Err(Error::misuse(message));
         }
         let pin = (may_pause || !self.presenting.get()).then(|| self.subscriber.pin());
         core.take_invalidations(pin.as_ref());
@@ -80,32 +80,66 @@ impl Runtime {
     }
 
     /// Commits what [`compose_now`](Self::compose_now) has finished.
-    pub(super) fn commit_now(&self, ticket: &Rc<Ticket>, tree: &mut dyn Any) -> Result<(), Error> {
+    pub(super) fn commit_now(&self, ticket: &Ticket, tree: &mut dyn Any) -> Result<(), Error> {
         let mut core = self.borrow_core()?;
-        let earlier_errors = core.errors.len();
         let mut batch = core.end_own_round(unit_of(ticket)?);
         core.select(&mut batch, &ticket.target);
         if batch.is_empty() {
             return Err(held_back(ticket));
         }
-        self.commit(
-            core,
-            &mut batch,
-            Some(InHand {
-                target: &ticket.target,
-                tree,
-            }),
-        );
-        self.core.borrow_mut().take_errors(earlier_errors)
+        self.commit_alone(core, batch, ticket, tree)
+    }
+
+    /// Finishes a prefetch on its own snapshot, so that the next round can catch up with the present.
+    pub(super) fn finish_own_round(&self, ticket: &Ticket) -> Result<(), Error> {
+        self.compose_now(ticket, None)?;
+        self.borrow_core()?.end_own_round(unit_of(ticket)?);
+        Ok(())
+    }
+
+    /// Disposes one composition at once.
+    pub(super) fn dispose_alone(&self, ticket: &Ticket, tree: &mut dyn Any) -> Result<(), Error> {
+        let mut core = self.borrow_core()?;
+        ticket.mark_disposed();
+        let Some(id) = ticket.unit() else {
+            return Ok(());
+        };
+        core.units[id.index()].committing = true;
+        self.commit_alone(core, vec![id], ticket, tree)
+    }
+
+    /// Leaves other disposals to the frame: a host that is in its layout may be holding their nodes.
+    fn commit_alone<'a>(
+        &'a self,
+        core: RefMut<'a, Core>,
+        mut batch: Vec<UnitId>,
+        ticket: &Ticket,
+        tree: &mut dyn Any,
+    ) -> Result<(), Error> {
+        let earlier_errors = core.errors.len();
+        let in_hand = InHand {
+            target: &ticket.target,
+            tree,
+        };
+        let (mut core, _) = self.commit_batch(core, &mut batch, Some(in_hand));
+        core.take_errors(earlier_errors)
     }
 
     /// Wakes the host if work outside a frame has left something for one.
     pub(super) fn hand_back(&self) {
-        if self.core.try_borrow_mut().is_ok() {
-            self.request_layout();
-            if self.demand() != Demand::Nothing {
-                self.requests.parent.wake();
-            }
+        let Ok(mut core) = self.core.try_borrow_mut() else {
+            return;
+        };
+        // The items that are still out of date stay listed, for the frame to report.
+        let Core {
+            awaiting_layout,
+            units,
+            ..
+        } = &mut *core;
+        awaiting_layout.retain(|ticket| ticket.unit().is_some_and(|id| units[id.index()].ready));
+        drop(core);
+        if self.demand() != Demand::Nothing {
+            self.requests.parent.wake();
         }
     }
 }
@@ -125,11 +159,11 @@ pub(super) fn unit_of(ticket: &Ticket) -> Result<UnitId, Error> {
     ticket.usable()?;
     ticket
         .unit()
-        .ok_or_else(|| Error::new(ErrorKind::Misuse, "this composition has no content"))
+        .ok_or_else(|| Error::misuse("this composition has no content"))
 }
 
 pub(super) fn held_back(ticket: &Ticket) -> Error {
     ticket
         .error()
-        .unwrap_or_else(|| Error::new(ErrorKind::Misuse, "this composition is not complete"))
+        .unwrap_or_else(|| Error::misuse("this composition is not complete"))
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::composition::Composition;
-use super::error::{Error, ErrorKind};
+use super::error::Error;
 use super::manual::{Progress, held_back};
 use crate::applier::Applier;
 
@@ -51,10 +51,7 @@ impl<A: Applier> PausedComposition<A> {
             .as_ref()
             .filter(|_| !self.complete)
             .ok_or_else(|| {
-                Error::new(
-                    ErrorKind::Misuse,
-                    "`resume` was called on a composition that is already complete",
-                )
+                Error::misuse("`resume` was called on a composition that is already complete")
             })?
             .ticket;
         let runtime = ticket.usable()?;
@@ -81,13 +78,12 @@ impl<A: Applier> PausedComposition<A> {
     /// If it is not complete, or already applied. If an effect or the applier panics; it is committed
     /// then, and a second call returns it.
     pub fn apply(&mut self, tree: &mut A) -> Result<Composition<A>, Error> {
-        let misuse = |message| Error::new(ErrorKind::Misuse, message);
         let composition = self
             .composition
             .as_ref()
-            .ok_or_else(|| misuse("this composition is already applied"))?;
+            .ok_or_else(|| Error::misuse("this composition is already applied"))?;
         if !self.complete {
-            return Err(misuse(
+            return Err(Error::misuse(
                 "`apply` needs a complete composition: call `resume` until it returns true",
             ));
         }
@@ -102,7 +98,7 @@ impl<A: Applier> PausedComposition<A> {
         }
         self.composition
             .take()
-            .ok_or_else(|| misuse("this composition is already applied"))
+            .ok_or_else(|| Error::misuse("this composition is already applied"))
     }
 }
 

@@ -73,6 +73,9 @@ impl Core {
             scope.flags =
                 (scope.flags - Flags::WORK - Flags::FAILED) | Flags::STALE | Flags::DORMANT;
             scope.body.iter_mut().for_each(|body| body.as_mut().reset());
+            if scope.is(Flags::CONTEXT) {
+                self.evict_dependants(id);
+            }
             self.subscriber.forget(reader(id));
             self.reset_entries(id, 0..self.table.len_of(id), &mut scopes);
         }

@@ -139,7 +139,6 @@ impl Runtime {
         batch: &mut Vec<UnitId>,
         mut in_hand: Option<InHand<'_>>,
     ) -> bool {
-        let _composing = Composing::set(false);
         let held = in_hand.as_ref().map(|in_hand| in_hand.target);
         let is_reachable = |target: &Rc<Target>| {
             held.is_none_or(|held| Rc::ptr_eq(held, target))
@@ -151,20 +150,31 @@ impl Runtime {
         let mut changed = false;
         core.select_doomed(batch, is_reachable);
         while !batch.is_empty() {
-            let mut aftermath = core.builder.spare_aftermath.take().unwrap_or_default();
-            changed |= core.commit(
-                batch,
-                in_hand.as_mut().map(InHand::reborrow),
-                &mut aftermath,
-            );
-            drop(core);
-            aftermath.run(&self.core);
-            core = self.core.borrow_mut();
-            core.builder.spare_aftermath = Some(aftermath);
+            let edited;
+            (core, edited) = self.commit_batch(core, batch, in_hand.as_mut().map(InHand::reborrow));
+            changed |= edited;
             core.take_requests();
             core.select_doomed(batch, is_reachable);
         }
         changed
+    }
+
+    /// Commits `batch`, and lets go of the core while its effects run.
+    #[inline]
+    pub(super) fn commit_batch<'a>(
+        &'a self,
+        mut core: RefMut<'a, Core>,
+        batch: &mut Vec<UnitId>,
+        in_hand: Option<InHand<'_>>,
+    ) -> (RefMut<'a, Core>, bool) {
+        let _composing = Composing::set(false);
+        let mut aftermath = core.builder.spare_aftermath.take().unwrap_or_default();
+        let changed = core.commit(batch, in_hand, &mut aftermath);
+        drop(core);
+        aftermath.run(&self.core);
+        let mut core = self.core.borrow_mut();
+        core.builder.spare_aftermath = Some(aftermath);
+        (core, changed)
     }
 
     /// Tells the layouts whose subcomposed items are out of date. Returns whether there are any.

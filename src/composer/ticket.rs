@@ -31,6 +31,17 @@ pub(super) enum Mount {
     Item(Rc<Trigger>),
 }
 
+/// How a composition's life depends on the anchor in its parent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tie {
+    /// It lives as long as its handle.
+    Free,
+    /// It leaves in the same commit as the anchor.
+    Dependant,
+    /// A dependant whose anchor was reset, so that it leaves in the parent's next commit.
+    Evicted,
+}
+
 pub(super) struct Ticket {
     pub(super) site: Site,
     pub(super) runtime: Weak<Runtime>,
@@ -39,6 +50,7 @@ pub(super) struct Ticket {
     pub(super) parent: Option<Rc<Context>>,
     unit: Cell<Option<UnitId>>,
     manual: Cell<bool>,
+    tie: Cell<Tie>,
     disposed: Cell<bool>,
     queued: Cell<bool>,
     wishes: RefCell<Wishes>,
@@ -85,6 +97,7 @@ impl<A: 'static, F: FnMut(&mut Composer<A>) + 'static> Body for Content<A, F> {
     fn run(&mut self, core: &mut Core) {
         if let Some(parent) = &self.parent {
             core.env = parent.read_env();
+            core.table[core.cursor.segment].env = core.env.clone();
         }
         (self.content)(Composer::of(core));
     }
@@ -106,6 +119,7 @@ impl Ticket {
             mount,
             parent,
             unit: Cell::new(None),
+            tie: Cell::new(Tie::Free),
             disposed: Cell::new(false),
             queued: Cell::new(false),
             wishes: RefCell::default(),
@@ -128,6 +142,14 @@ impl Ticket {
 
     pub(super) fn set_manual(&self, manual: bool) {
         self.manual.set(manual);
+    }
+
+    pub(super) fn tie(&self) -> Tie {
+        self.tie.get()
+    }
+
+    pub(super) fn set_tie(&self, tie: Tie) {
+        self.tie.set(tie);
     }
 
     #[inline]

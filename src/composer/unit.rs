@@ -7,7 +7,7 @@ use super::core::Core;
 use super::items::ListEdit;
 use super::layout::Entry;
 use super::lifecycle::Hook;
-use super::movable::Vacancy;
+use super::movable::Vacancies;
 use super::params::Staged;
 use super::pass::{Path, Round};
 use super::scope::{Flags, ScopeId};
@@ -71,7 +71,9 @@ pub(super) struct Changes {
     /// Effects that were replaced or reset in place, each with its marker if it has one.
     pub(super) retired: Vec<(Option<ElementId>, Rc<Hook>)>,
     pub(super) staged: Vec<Rc<dyn Staged>>,
-    pub(super) vacancies: Vec<Vacancy>,
+    pub(super) vacancies: Vacancies,
+    /// The dependent children of contexts that were reset, which leave in this commit.
+    pub(super) evicted: Vec<Rc<Ticket>>,
     /// Movable content that has come or gone.
     pub(super) moved: Vec<Anchor>,
     /// The compositions that it came from or went to. They commit together or not at all.
@@ -126,28 +128,13 @@ impl Core {
         self.unsettled -= usize::from(before != Phase::Idle);
     }
 
-    /// Whether a child composition's anchor is about to leave, or may never arrive.
+    /// Whether a scope of this composition has failed, and has neither run again nor left.
     #[inline]
-    pub(super) fn waits_for_parent(&self, mut id: UnitId) -> bool {
-        while let Some(context) = &self.units[id.index()].ticket.parent {
-            let Some(anchor) = self.live_scope(context.anchor()) else {
-                break;
-            };
-            let (parent, attached) = self.owner_of(anchor);
-            if !attached {
-                return true;
-            }
-            let unit = &self.units[parent.index()];
-            let commits_now = unit.phase == Phase::Composing
-                && !unit.stopped
-                && unit.failed.is_empty()
-                && !unit.ticket.is_manual();
-            if self.table[anchor].element.is_none() && !commits_now {
-                return true;
-            }
-            id = parent;
-        }
-        false
+    pub(super) fn sleeps_on_failure(&self, id: UnitId) -> bool {
+        self.units[id.index()].failed.iter().any(|&anchor| {
+            self.live_scope(anchor)
+                .is_some_and(|scope| self.table[scope].is(Flags::FAILED) && self.owner_of(scope).1)
+        })
     }
 
     /// The scope, unless a commit has removed it.

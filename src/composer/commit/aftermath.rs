@@ -54,7 +54,7 @@ impl Aftermath {
         }
         // Only now is it known which boundaries have left.
         for (boundary, error) in failures {
-            let unclaimed = Boundary::offer(boundary.as_deref(), error);
+            let unclaimed = Boundary::offer(boundary, error);
             core.borrow_mut().errors.extend(unclaimed);
         }
     }
@@ -70,8 +70,7 @@ impl Aftermath {
             let called = catch_unwind(AssertUnwindSafe(|| callback(&hook)));
             let dropped = catch_unwind(AssertUnwindSafe(|| drop(hook)));
             for payload in [called, dropped].into_iter().filter_map(Result::err) {
-                let error = origin.locate(&core.borrow(), Error::from_panic(payload));
-                failures.push((origin.boundary.clone(), error));
+                failures.push(origin.locate(&core.borrow(), Error::from_panic(payload)));
             }
         };
         self.leaving

@@ -1,10 +1,8 @@
 //! Goes through what has left the table: its effects leave, and its scopes stop listening.
 
 use std::mem;
-use std::rc::Rc;
 
 use super::Aftermath;
-use crate::composer::child::ContextBody;
 use crate::composer::core::Core;
 use crate::composer::layout::{Effect, Entry, Slot};
 use crate::composer::scope::{Flags, ScopeId, reader};
@@ -30,6 +28,9 @@ impl Core {
                 .for_each(|entry| note_removed(entry, aftermath));
             if unit.ticket.is_disposed() {
                 aftermath.buried.push(unit.root);
+            }
+            while let Some(child) = self.units[id.index()].changes.evicted.pop() {
+                self.doom(&child, batch, &mut aftermath.buried);
             }
             if aftermath.buried.len() > first {
                 self.bury_scopes(first, batch, aftermath);
@@ -57,18 +58,11 @@ impl Core {
                     .for_each(|entry| note_removed(entry, aftermath));
             }
             if flags.contains(Flags::CONTEXT) {
-                for child in self.dependants_of(id) {
+                for child in self.take_dependants(id) {
                     self.doom(&child, batch, &mut aftermath.buried);
                 }
             }
         }
-    }
-
-    fn dependants_of(&self, anchor: ScopeId) -> Vec<Rc<Ticket>> {
-        self.table[anchor]
-            .body::<ContextBody>()
-            .map(|body| body.context.take_dependants())
-            .unwrap_or_default()
     }
 
     fn doom(&mut self, ticket: &Ticket, batch: &mut Vec<UnitId>, buried: &mut Vec<ScopeId>) {

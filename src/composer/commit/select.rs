@@ -5,7 +5,6 @@ use std::rc::Rc;
 use crate::composer::core::Core;
 use crate::composer::error::{Error, ErrorKind};
 use crate::composer::pass::Round;
-use crate::composer::scope::Flags;
 use crate::composer::target::Target;
 use crate::composer::unit::{Phase, UnitId};
 
@@ -85,15 +84,11 @@ impl Core {
     #[inline(always)]
     fn is_whole(&self, id: UnitId) -> bool {
         let unit = &self.units[id.index()];
-        let is_asleep = |&anchor| {
-            self.live_scope(anchor)
-                .is_some_and(|scope| self.table[scope].is(Flags::FAILED) && self.owner_of(scope).1)
-        };
         unit.phase != Phase::Composing
             && !unit.ticket.is_poisoned()
             && !unit.ticket.is_disposed()
             && !self.table[unit.root].has_work()
-            && !unit.failed.iter().any(is_asleep)
+            && !self.sleeps_on_failure(id)
     }
 
     #[inline]

@@ -158,13 +158,17 @@ impl Core {
         unit.failed.push(self.table.anchor_of(culprit));
         unit.ticket.set_error(Some(error.clone()));
         // A boundary here is one of a parent composition.
-        self.errors
-            .extend(Boundary::offer(boundary.as_deref(), error));
+        self.errors.extend(Boundary::offer(boundary, error));
     }
 
     fn capture_position(&self) -> Box<Unwinding> {
+        let above = self.frames_around(self.anchor_above(self.pass.unit));
         Box::new(Unwinding {
-            stack: self.stack_frames().take(Error::MAX_STACK).collect(),
+            stack: self
+                .stack_frames()
+                .chain(above)
+                .take(Error::MAX_STACK)
+                .collect(),
             boundary: self.env.boundary.clone(),
             culprit: self
                 .pass
@@ -192,10 +196,18 @@ impl Core {
 
     /// The restartable composables around a scope that is not running, innermost first.
     pub(in crate::composer) fn stack_of(&self, scope: ScopeId) -> Vec<StackFrame> {
-        self.ancestry(scope)
-            .filter_map(|scope| self.frame_of(scope))
+        self.frames_around(Some(scope))
             .take(Error::MAX_STACK)
             .collect()
+    }
+
+    /// From a scope outwards, and on through the parents of its composition.
+    fn frames_around(&self, innermost: Option<ScopeId>) -> impl Iterator<Item = StackFrame> {
+        let outer = |&id: &ScopeId| match &self.table[id] {
+            root if root.is(Flags::ROOT) => self.anchor_above(root.unit),
+            _ => self.table.parent_of(id),
+        };
+        std::iter::successors(innermost, outer).filter_map(|scope| self.frame_of(scope))
     }
 
     fn frame_of(&self, id: ScopeId) -> Option<StackFrame> {

@@ -1,0 +1,89 @@
+//! Takes an instance from its former place to a new one.
+
+use crate::composer::core::Core;
+use crate::composer::pass::Round;
+use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::ticket::Tie;
+use crate::composer::unit::{Phase, UnitId};
+use crate::slot_table::Anchor;
+
+/// A scope, with the composition that it is in or was removed from.
+#[derive(Clone, Copy)]
+pub(super) struct Located {
+    pub(super) scope: ScopeId,
+    pub(super) unit: UnitId,
+}
+
+impl Core {
+    /// The instance, if it has lost its place and `round` can commit its move.
+    pub(super) fn claimable(&self, instance: Anchor, round: &Round) -> Option<Located> {
+        let scope = self.live_scope(instance)?;
+        let (unit, attached) = self.owner_of(scope);
+        let source = &self.units[unit.index()];
+        let in_reach = if round.is_frame {
+            source.paused_at.is_none() && source.round.is_none()
+        } else {
+            round.units.contains(&unit)
+        };
+        (in_reach && (!attached || self.remover_of(unit).is_some()))
+            .then_some(Located { scope, unit })
+    }
+
+    /// The composition whose commit removes this one: itself if it is disposed, or else the
+    /// ancestor that has let go of it.
+    fn remover_of(&self, mut id: UnitId) -> Option<UnitId> {
+        loop {
+            let ticket = &self.units[id.index()].ticket;
+            if ticket.is_disposed() {
+                return Some(id);
+            }
+            let (parent, attached) = self.owner_of(self.anchor_above(id)?);
+            if !attached || ticket.tie() == Tie::Evicted {
+                return Some(parent);
+            }
+            id = parent;
+        }
+    }
+
+    pub(super) fn transfer(&mut self, instance: Located, place: Located) {
+        let Some((former, index)) = self.table.place_of(instance.scope) else {
+            return;
+        };
+        let mut link = None;
+        self.table
+            .remove_at(former, index, 1, |entry| link = Some(entry));
+        link.into_iter()
+            .for_each(|link| self.table.insert_at(place.scope, 0, link));
+        self.table[former].first_due = None;
+        let flags = &mut self.table[instance.scope].flags;
+        *flags = (*flags - Flags::LINKED) | Flags::MOVED;
+        // If the former place comes back into use, it finds itself vacant.
+        self.force(former);
+        self.table[place.scope].flags |= Flags::BRANCHING;
+        self.pass.unit = place.unit;
+        self.mark_changed(place.scope, Flags::CHANGED);
+        let anchor = self.table.anchor_of(instance.scope);
+        self.changes().moved.push(anchor);
+        if instance.unit != place.unit {
+            let source = &mut self.units[instance.unit.index()];
+            source.changes.moved.push(anchor);
+            let failed = source.failed.clone();
+            self.units[place.unit.index()].failed.extend(failed);
+            self.commit_together(
+                self.remover_of(instance.unit).unwrap_or(instance.unit),
+                place.unit,
+            );
+        }
+    }
+
+    /// Keeps either from committing without the other, which would show the content twice or not at all.
+    fn commit_together(&mut self, giver: UnitId, taker: UnitId) {
+        let unit = &self.units[giver.index()];
+        if giver != taker && unit.phase != Phase::Idle && !unit.ticket.is_disposed() {
+            for (one, other) in [(giver, taker), (taker, giver)] {
+                let partner = self.units[other.index()].ticket.clone();
+                self.units[one.index()].changes.partners.push(partner);
+            }
+        }
+    }
+}
