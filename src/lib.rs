@@ -19,6 +19,7 @@ pub use snapshot::{
 mod capacity;
 mod composer;
 mod effect;
+mod invariant;
 mod recomposer;
 mod slot_table;
 
@@ -29,14 +30,13 @@ pub use composer::{
     StackFrame, Subcomposer, Sublayout, Warning,
 };
 pub use effect::{Cleanup, Clock, FrameEnd, Latest, Task, TaskOutput, Tasks, TreeAccess};
+pub use invariant::BrokenInvariant;
 pub use recomposer::{NextFrame, Recomposer};
 #[cfg(not(target_family = "wasm"))]
 pub use recomposer::{Presenter, ThreadPresenter};
 #[doc = include_str!("../docs/composables.md")]
 pub use reprise_macros::composable;
-pub use slot_table::{
-    Anchor, BrokenInvariant, SlotError, SlotItem, SlotReader, SlotTable, SlotWriter,
-};
+pub use slot_table::{Anchor, SlotError, SlotItem, SlotReader, SlotTable, SlotWriter};
 
 /// What nearly every file of composables needs.
 pub mod prelude {

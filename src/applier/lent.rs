@@ -55,6 +55,7 @@ pub(crate) trait AnyNodes: Any {
     fn release(&mut self, tree: &mut dyn Any, node: Handle);
     fn forget(&mut self, node: Handle);
     fn trim(&mut self);
+    fn count(&self) -> usize;
 }
 
 #[inline]
@@ -102,6 +103,10 @@ impl<A: Applier> AnyNodes for Nodes<A> {
 
     fn trim(&mut self) {
         capacity::trim(&mut self.0);
+    }
+
+    fn count(&self) -> usize {
+        self.0.len()
     }
 }
 

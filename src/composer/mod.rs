@@ -16,6 +16,7 @@
 mod boundary;
 mod call;
 mod chains;
+mod check;
 mod child;
 mod commit;
 mod composition;

@@ -1,11 +1,12 @@
 //! The public ways into a table.
 
 use super::entry::{Entry, SegmentId};
-use super::error::{BrokenInvariant, SlotError};
+use super::error::SlotError;
 use super::reader::SlotReader;
 use super::table::{Anchor, SlotTable};
 use super::walker::{Step, Walker};
 use super::writer::SlotWriter;
+use crate::invariant::BrokenInvariant;
 
 /// The segment that holds the top level: the first that a table makes.
 pub(super) fn top_level() -> SegmentId {

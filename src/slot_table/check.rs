@@ -1,18 +1,8 @@
 //! The table's invariants, executable.
 
 use super::entry::SegmentId;
-use super::error::BrokenInvariant;
 use super::table::SlotTable;
-
-/// Returns a [`BrokenInvariant`] with the message unless the condition holds.
-macro_rules! ensure {
-    ($holds:expr, $($message:tt)+) => {{
-        let holds: bool = $holds;
-        if !holds {
-            return Err($crate::slot_table::BrokenInvariant(format!($($message)+)));
-        }
-    }};
-}
+use crate::invariant::{BrokenInvariant, ensure};
 
 impl<G, S, D> SlotTable<G, S, D> {
     /// Checks that the table is exactly the trees under `roots`, and lists its segments, parents

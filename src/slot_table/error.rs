@@ -37,15 +37,3 @@ impl fmt::Display for SlotError {
 }
 
 impl Error for SlotError {}
-
-/// What an invariant checker found wrong.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BrokenInvariant(pub(crate) String);
-
-impl fmt::Display for BrokenInvariant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "broken invariant: {}", self.0)
-    }
-}
-
-impl Error for BrokenInvariant {}

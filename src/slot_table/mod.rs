@@ -24,7 +24,7 @@ mod writer;
 
 pub(crate) use cursor::{Cursor, Exit};
 pub(crate) use entry::{Entry, SegmentId};
-pub use error::{BrokenInvariant, SlotError};
+pub use error::SlotError;
 pub use reader::SlotReader;
 pub use table::{Anchor, SlotTable};
 pub use walker::SlotItem;

@@ -28,6 +28,7 @@
 
 mod conformance;
 mod host;
+mod invariants;
 mod nodes;
 mod op;
 mod recording;
@@ -35,6 +36,7 @@ mod script;
 
 pub use conformance::{Conformance, Nonconformance};
 pub use host::Host;
+pub use invariants::check_invariants;
 pub use nodes::{column, node, row, text};
 pub use op::Op;
 pub use recording::RecordingTree;

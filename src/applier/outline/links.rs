@@ -3,7 +3,7 @@
 use super::{ElementId, Elements, Kind};
 use crate::applier::lent::Handle;
 
-const MAX_CHILDREN: usize = 32;
+pub(super) const MAX_CHILDREN: usize = 32;
 /// Chunks are built with room to spare, so that the next insertion does not split one.
 const BUILT_CHILDREN: usize = 24;
 

@@ -11,6 +11,7 @@
 //! - No element has more than `MAX_CHILDREN` direct children. A wide container keeps its children
 //!   under `height` levels of chunks, as a counted B-tree, so an index costs O(log n).
 
+mod check;
 mod diff;
 mod links;
 mod order;
@@ -25,7 +26,7 @@ use super::lent::{Handle, Lent};
 use crate::capacity;
 pub(crate) use diff::Splices;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ElementId(NonZeroU32);
 
 impl ElementId {

@@ -23,6 +23,7 @@ use crate::snapshot::{FrozenList, Splice, StateList};
 pub(super) use edit::ListEdit;
 use edit::{Plan, RowSplice};
 use tree::Rows;
+pub(super) use tree::rows_in;
 
 static ITEMS: Info = Info::built_in("items");
 static ITEM: Info = Info::built_in("item");

@@ -20,7 +20,7 @@ pub(super) struct Rows<'a> {
     pub(super) site: Site,
 }
 
-fn rows_in(entry: &Entry) -> usize {
+pub(in crate::composer) fn rows_in(entry: &Entry) -> usize {
     match entry {
         Entry::Link {
             data: Group::Chunk { rows },

@@ -5,6 +5,7 @@
 //! its arguments are kept, it is marked due, and the walk reaches it when the caller has returned.
 //! That one rule gives pausing, frame budgets and unlimited depth.
 
+mod check;
 mod descent;
 mod failure;
 mod invalidation;
