@@ -14,3 +14,7 @@ pub use moves::Move;
 pub(crate) use outline::{ElementId, Outline, Splices};
 pub use permutation::{NotAPermutation, Permutation};
 pub use tree::{NodeId, Tree};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/hosts.md")]
+struct Manual;

@@ -1,0 +1,88 @@
+//! What `tests/host.test.mjs` runs inside the browser.
+
+use std::iter::successors;
+use std::time::Duration;
+
+use reprise::prelude::*;
+use reprise::testing::Conformance;
+use reprise_web::{Dom, Node, element, mount, text};
+use wasm_bindgen::prelude::wasm_bindgen;
+use web_sys::Element;
+
+/// A composition that lasts until JavaScript frees it.
+#[wasm_bindgen]
+#[derive(Debug)]
+pub struct Mounted {
+    _composition: Composition<Dom>,
+}
+
+fn mounted(root: Element, content: impl FnMut(&mut Composer<Dom>) + 'static) -> Mounted {
+    Mounted {
+        _composition: mount(root, content),
+    }
+}
+
+/// Checks the applier against the children that the browser reports.
+#[wasm_bindgen]
+pub fn conformance(root: Element) -> Result<(), String> {
+    let children = |_: &Dom, parent: &Node| {
+        let children = successors(parent.raw().first_child(), web_sys::Node::next_sibling);
+        children.map(Node::new).collect()
+    };
+    Conformance::<Dom>::new(|dom| dom.create_element("div"), children)
+        .check(&mut Dom::new(), &Node::new(root))
+        .map_err(|fault| fault.to_string())
+}
+
+/// Sleeps for many display frames, and then counts ten of them.
+#[wasm_bindgen]
+pub fn sleep_then_animate(root: Element) -> Mounted {
+    mounted(root, |cx| {
+        let (count, clock) = (cx.state(|| 0), cx.clock());
+        text(cx, &count.get().to_string());
+        cx.launch((), async move |()| {
+            clock.sleep(Duration::from_millis(500)).await;
+            for frame in 1..=10 {
+                clock.next_frame().await;
+                count.set(frame);
+            }
+        });
+    })
+}
+
+/// A button that loses an attribute and its handler at the first click.
+#[wasm_bindgen]
+pub fn one_shot_button(root: Element) -> Mounted {
+    mounted(root, |cx| {
+        let clicks = cx.thread_state(|| 0);
+        let mut button = element(cx, "button");
+        if clicks.get() == 0 {
+            let count = clone!(clicks, move |_: &_| clicks.update(|clicks| *clicks += 1));
+            button = button.attribute("title", "unused").on("click", count);
+        }
+        let label = clicks.get().to_string();
+        button.attribute("id", "last").text(&label);
+    })
+}
+
+/// Fails inside a boundary.
+#[wasm_bindgen]
+pub fn caught_failure(root: Element) -> Mounted {
+    mounted(root, |cx| {
+        cx.boundary(failing, |cx, caught| {
+            text(cx, &format!("caught: {}", caught.error().message()));
+        });
+    })
+}
+
+/// Fails outside any boundary.
+#[wasm_bindgen]
+pub fn uncaught_failure(root: Element) -> Mounted {
+    mounted(root, failing)
+}
+
+#[composable]
+fn failing(cx: &mut Composer<Dom>) {
+    text(cx, "never shown");
+    cx.fail("no data");
+}
