@@ -6,7 +6,9 @@ extern crate self as reprise;
 mod applier;
 pub mod testing;
 
-pub use applier::{Applier, Move, NodeId, NotAPermutation, Permutation, Tree};
+pub use applier::{
+    Applier, Insertions, Move, NodeId, NotAPermutation, Permutation, Removals, Tree,
+};
 
 mod snapshot;
 pub use snapshot::{

@@ -1,6 +1,6 @@
 //! What a host implements so that compositions can edit its tree.
 
-use super::{Move, Permutation};
+use super::{Insertions, Move, Permutation, Removals};
 
 /// A tree that compositions can edit.
 ///
@@ -65,6 +65,25 @@ pub trait Applier: 'static {
         for Move { from, to, count } in order.moves() {
             self.move_range(parent, from, to, count);
         }
+    }
+
+    /// Inserts many children at once. The default calls [`insert`](Self::insert) for each.
+    ///
+    /// Where children are kept in a `Vec`, [`Insertions::apply`] keeps a long list from being
+    /// shifted once for every new child.
+    fn insert_many(&mut self, parent: &Self::Node, batch: &Insertions<Self::Node>) {
+        batch
+            .iter()
+            .for_each(|(index, child)| self.insert(parent, index, child));
+    }
+
+    /// Removes many runs of children at once. The default calls [`remove`](Self::remove) for each.
+    ///
+    /// Where children are kept in a `Vec`, [`Removals::apply`] does it in one sweep.
+    fn remove_many(&mut self, parent: &Self::Node, batch: &Removals) {
+        batch
+            .iter()
+            .for_each(|(index, count)| self.remove(parent, index, count));
     }
 
     /// Frees a node that is gone for good. Called once for each such node.

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use slab::Slab;
 
-use super::{Applier, Permutation};
+use super::{Applier, Insertions, Permutation, Removals};
 use crate::capacity;
 
 /// Names one of the host's node handles in a [`Nodes`].
@@ -51,6 +51,8 @@ pub(crate) trait AnyNodes: Any {
     fn insert(&self, tree: &mut dyn Any, parent: Handle, index: usize, child: Handle);
     fn remove(&self, tree: &mut dyn Any, parent: Handle, index: usize, count: usize);
     fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation);
+    fn insert_many(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]);
+    fn remove_many(&self, tree: &mut dyn Any, parent: Handle, batch: &Removals);
     fn notify(&self, tree: &mut dyn Any, notice: Notice);
     fn release(&mut self, tree: &mut dyn Any, node: Handle);
     fn forget(&mut self, node: Handle);
@@ -81,6 +83,17 @@ impl<A: Applier> AnyNodes for Nodes<A> {
 
     fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation) {
         typed::<A>(tree).reorder(self.get(parent), order);
+    }
+
+    fn insert_many(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]) {
+        let children = children
+            .iter()
+            .map(|&(index, child)| (index, self.get(child).clone()));
+        typed::<A>(tree).insert_many(self.get(parent), &Insertions(children.collect()));
+    }
+
+    fn remove_many(&self, tree: &mut dyn Any, parent: Handle, batch: &Removals) {
+        typed::<A>(tree).remove_many(self.get(parent), batch);
     }
 
     fn notify(&self, tree: &mut dyn Any, notice: Notice) {
@@ -189,6 +202,14 @@ impl<'a> Lent<'a> {
         if count > 0 {
             self.call(|tree, nodes| nodes.remove(tree, parent, index, count));
         }
+    }
+
+    pub(super) fn insert_many(&mut self, parent: Handle, children: &[(usize, Handle)]) {
+        self.call(|tree, nodes| nodes.insert_many(tree, parent, children));
+    }
+
+    pub(super) fn remove_many(&mut self, parent: Handle, batch: &Removals) {
+        self.call(|tree, nodes| nodes.remove_many(tree, parent, batch));
     }
 
     pub(super) fn reorder(&mut self, parent: Handle, order: &Permutation) {

@@ -1,5 +1,6 @@
 //! The boundary between the runtime and the host's tree.
 
+mod batch;
 mod contract;
 mod lent;
 mod moves;
@@ -8,6 +9,7 @@ mod permutation;
 mod printing;
 mod tree;
 
+pub use batch::{Insertions, Removals};
 pub use contract::Applier;
 pub(crate) use lent::{AnyNodes, Handle, Lent, Nodes, Notice};
 pub use moves::Move;

@@ -9,7 +9,7 @@ use std::{
 use slab::Slab;
 use smallvec::SmallVec;
 
-use super::{Applier, Move, Permutation};
+use super::{Applier, Insertions, Move, Permutation, Removals};
 use crate::capacity;
 
 /// A list with room for this many children or fewer is not worth shrinking.
@@ -174,6 +174,15 @@ impl<T> Tree<T> {
         entry
     }
 
+    fn edit_children<R>(&mut self, parent: NodeId, edit: impl FnOnce(&mut Vec<NodeId>) -> R) -> R {
+        let children = &mut self.entry_mut(parent).children;
+        let mut list = std::mem::take(children).into_vec();
+        let result = edit(&mut list);
+        list.shrink_to(list.len() * 2);
+        *children = list.into();
+        result
+    }
+
     #[track_caller]
     fn assert_detached(&self, node: NodeId, action: &str) {
         assert!(node != self.root(), "cannot {action} the root of a tree");
@@ -240,6 +249,20 @@ impl<T: 'static> Applier for Tree<T> {
 
     fn reorder(&mut self, &parent: &NodeId, order: &Permutation) {
         order.apply(&mut self.entry_mut(parent).children);
+    }
+
+    fn insert_many(&mut self, &parent: &NodeId, batch: &Insertions<NodeId>) {
+        for (_, &child) in batch.iter() {
+            self.assert_detached(child, "insert");
+            self.entry_mut(child).parent = Some(parent);
+        }
+        self.edit_children(parent, |children| batch.apply(children));
+    }
+
+    fn remove_many(&mut self, &parent: &NodeId, batch: &Removals) {
+        for child in self.edit_children(parent, |children| batch.apply(children)) {
+            self.entry_mut(child).parent = None;
+        }
     }
 
     fn release(&mut self, &node: &NodeId) {

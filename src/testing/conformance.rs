@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::script::{Call, Model, ROOT, Script};
-use crate::applier::{Applier, Move, Permutation};
+use crate::applier::{Applier, Insertions, Move, Permutation, Removals};
 
 const BATCHES: usize = 1000;
 const MOST_STEPS_IN_A_BATCH: usize = 8;
@@ -158,6 +158,18 @@ impl<A: Applier<Node: PartialEq>> Trial<'_, '_, A> {
                 let order =
                     Permutation::from_sources(sources).expect("a shuffled range is a permutation");
                 applier.reorder(&nodes[&parent], &order);
+            }
+            Call::InsertMany {
+                parent,
+                ref children,
+            } => {
+                let children = children
+                    .iter()
+                    .map(|(index, child)| (*index, nodes[child].clone()));
+                applier.insert_many(&nodes[&parent], &Insertions(children.collect()));
+            }
+            Call::RemoveMany { parent, ref runs } => {
+                applier.remove_many(&nodes[&parent], &Removals(runs.clone()))
             }
             Call::Release(node) => {
                 applier.release(&nodes[&node]);

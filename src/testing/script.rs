@@ -26,6 +26,14 @@ pub(super) enum Call {
         index: usize,
         count: usize,
     },
+    InsertMany {
+        parent: usize,
+        children: Vec<(usize, usize)>,
+    },
+    RemoveMany {
+        parent: usize,
+        runs: Vec<(usize, usize)>,
+    },
     MoveRange {
         parent: usize,
         span: Move,
@@ -69,6 +77,15 @@ impl fmt::Display for Call {
             Self::Reorder { parent, sources } => {
                 write!(f, "reorder(node {parent}, sources {sources:?})")
             }
+            Self::InsertMany { parent, children } => {
+                write!(
+                    f,
+                    "insert_many(node {parent}, indices and nodes {children:?})"
+                )
+            }
+            Self::RemoveMany { parent, runs } => {
+                write!(f, "remove_many(node {parent}, indices and counts {runs:?})")
+            }
             Self::Release(node) => write!(f, "release(node {node})"),
             Self::Deactivate(node) => write!(f, "deactivate(node {node})"),
             Self::Reuse(node) => write!(f, "reuse(node {node})"),
@@ -107,7 +124,9 @@ impl Script {
     /// The calls of so many random steps.
     pub(super) fn steps(&mut self, steps: usize) -> Vec<Call> {
         for _ in 0..steps {
-            match self.random.u8(..16) {
+            match self.random.u8(..18) {
+                16 => self.attach_many(),
+                17 => self.remove_many(),
                 0..8 => self.attach(),
                 8..10 => self.remove_some(),
                 10..12 => self.move_some(),
@@ -197,6 +216,38 @@ impl Script {
             index,
             child,
         });
+    }
+
+    /// Attaches detached subtrees to the root, which is in none of them.
+    fn attach_many(&mut self) {
+        let (mut children, mut first_free) = (Vec::new(), 0);
+        while let Some(child) = self.take_detached() {
+            let index = self.random.usize(first_free..=self.model[&ROOT].len());
+            self.children(ROOT).insert(index, child);
+            children.push((index, child));
+            first_free = index + 1;
+        }
+        if !children.is_empty() {
+            self.calls.push(Call::InsertMany {
+                parent: ROOT,
+                children,
+            });
+        }
+    }
+
+    /// Removes every other child from some index on.
+    fn remove_many(&mut self) {
+        let Some((parent, first, count)) = self.pick_span(3) else {
+            return;
+        };
+        let runs: Vec<_> = (first..first + count.div_ceil(2))
+            .map(|index| (index, 1))
+            .collect();
+        for &(index, _) in &runs {
+            let child = self.children(parent).remove(index);
+            self.detached.push(child);
+        }
+        self.calls.push(Call::RemoveMany { parent, runs });
     }
 
     fn remove_some(&mut self) {

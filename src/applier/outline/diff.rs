@@ -1,28 +1,29 @@
-//! Turns a container's new children into the host's edits: removals, one reorder, then insertions.
+//! Finds what has changed among a container's children.
 
 use std::ops::Range;
 
+use super::edits::Inserter;
 use super::{ElementId, Elements, Outline};
 use crate::applier::Permutation;
-use crate::applier::lent::{Handle, Lent};
+use crate::applier::lent::Lent;
 use crate::capacity;
 
 /// Changes to the children of one container, in order and not touching each other.
 /// A child that one splice takes out and another puts in has moved.
 #[derive(Default)]
 pub(crate) struct Splices {
-    splices: Vec<Splice>,
-    old: Vec<ElementId>,
-    new: Vec<ElementId>,
+    pub(super) splices: Vec<Splice>,
+    pub(super) old: Vec<ElementId>,
+    pub(super) new: Vec<ElementId>,
 }
 
-struct Splice {
+pub(super) struct Splice {
     /// The unchanged child just before.
-    after: Option<ElementId>,
+    pub(super) after: Option<ElementId>,
     /// The number of nodes that the container had before this point.
-    offset: usize,
-    old: Range<usize>,
-    new: Range<usize>,
+    pub(super) offset: usize,
+    pub(super) old: Range<usize>,
+    pub(super) new: Range<usize>,
 }
 
 #[derive(Default)]
@@ -185,8 +186,9 @@ impl Outline {
     ) {
         self.elements.link(container, after, child);
         if let Some((parent, start)) = self.elements.start_of(container) {
-            let mut index = start + self.elements.offset_of(child);
-            self.elements.insert_nodes(child, parent, &mut index, tree);
+            let mut inserter = Inserter::new(tree, parent, start + self.elements.offset_of(child));
+            self.elements.insert_nodes(child, &mut inserter);
+            inserter.finish();
         }
     }
 
@@ -206,164 +208,3 @@ impl Outline {
         elements.unlink(child);
     }
 }
-
-impl Elements {
-    #[inline]
-    fn insert_nodes(&self, id: ElementId, parent: Handle, index: &mut usize, tree: &mut Lent<'_>) {
-        let mut insert = |node| {
-            tree.insert(parent, *index, node);
-            *index += 1;
-        };
-        match self[id].handle() {
-            Some(node) => insert(node),
-            None => self.top_nodes(id, insert),
-        }
-    }
-
-    #[inline]
-    fn fill(&mut self, container: ElementId, children: &[ElementId], tree: &mut Lent<'_>) {
-        if let Some((parent, mut index)) = self.start_of(container) {
-            children
-                .iter()
-                .for_each(|&child| self.insert_nodes(child, parent, &mut index, tree));
-        }
-        self.rebuild(container, children);
-    }
-
-    fn empty(&mut self, container: ElementId, tree: &mut Lent<'_>, orphans: &mut Vec<ElementId>) {
-        let (first_orphan, mut nodes) = (orphans.len(), 0);
-        self.list_children(container, orphans);
-        self.rebuild(container, &[]);
-        for &child in &orphans[first_orphan..] {
-            nodes += self[child].weight();
-            self.clear_links(child);
-        }
-        if let Some((parent, start)) = self.start_of(container) {
-            tree.remove(parent, start, nodes);
-        }
-    }
-
-    fn relink(&mut self, container: ElementId, splices: &Splices) {
-        splices.old.iter().for_each(|&child| self.unlink(child));
-        for splice in &splices.splices {
-            let mut after = splice.after;
-            for &child in &splices.new[splice.new.clone()] {
-                self.link(container, after, child);
-                after = Some(child);
-            }
-        }
-    }
-
-    /// Leaves the links as they are, so that a child with a parent is one that was there before.
-    fn edit_host(
-        &mut self,
-        container: ElementId,
-        splices: &Splices,
-        order: &mut Permutation,
-        tree: &mut Lent<'_>,
-        orphans: &mut Vec<ElementId>,
-    ) {
-        let (mut stays, mut arrives) = (false, false);
-        for &child in &splices.new {
-            let element = &mut self[child];
-            element.marked = element.parent.is_some();
-            stays |= element.marked;
-            arrives |= !element.marked;
-        }
-        let host = self.start_of(container);
-        let kept = self.remove_from_host(host, splices, tree, orphans);
-        let Some((parent, start)) = host else { return };
-        if stays {
-            self.reorder_in_host((parent, start), splices, &kept, order, tree);
-        }
-        if arrives {
-            self.insert_in_host((parent, start), splices, &kept, tree);
-        }
-    }
-
-    /// Returns, for each splice, where its surviving nodes then are in the container.
-    /// Each survivor's `scratch` says where it then starts.
-    fn remove_from_host(
-        &mut self,
-        host: Option<(Handle, usize)>,
-        splices: &Splices,
-        tree: &mut Lent<'_>,
-        orphans: &mut Vec<ElementId>,
-    ) -> Spans {
-        let mut remove = |run: &Range<usize>| {
-            if let Some((parent, start)) = host {
-                tree.remove(parent, start + run.start, run.len());
-            }
-        };
-        let (mut kept, mut removed, mut run) = (Spans::new(), 0, 0..0);
-        for splice in &splices.splices {
-            let start = splice.offset - removed;
-            let mut offset = start;
-            for &child in &splices.old[splice.old.clone()] {
-                let element = &mut self[child];
-                if std::mem::take(&mut element.marked) {
-                    element.scratch = offset as u32;
-                    offset += element.weight();
-                    continue;
-                }
-                if run.start != offset {
-                    remove(&run);
-                    run = offset..offset;
-                }
-                run.end += element.weight();
-                removed += element.weight();
-                orphans.push(child);
-            }
-            kept.push(start..offset);
-        }
-        remove(&run);
-        kept
-    }
-
-    fn reorder_in_host(
-        &self,
-        (parent, start): (Handle, usize),
-        splices: &Splices,
-        kept: &Spans,
-        order: &mut Permutation,
-        tree: &mut Lent<'_>,
-    ) {
-        let mut unchanged = kept[0].start;
-        order.reset(start + unchanged);
-        for (splice, span) in splices.splices.iter().zip(kept) {
-            order.push(start + unchanged, span.start - unchanged);
-            unchanged = span.end;
-            for &child in &splices.new[splice.new.clone()] {
-                let element = &self[child];
-                if element.parent.is_some() {
-                    order.push(start + element.scratch as usize, element.weight());
-                }
-            }
-        }
-        if !order.is_identity() {
-            tree.reorder(parent, order);
-        }
-    }
-
-    fn insert_in_host(
-        &self,
-        (parent, start): (Handle, usize),
-        splices: &Splices,
-        kept: &Spans,
-        tree: &mut Lent<'_>,
-    ) {
-        let (mut index, mut unchanged) = (start, 0);
-        for (splice, span) in splices.splices.iter().zip(kept) {
-            index += span.start - unchanged;
-            unchanged = span.end;
-            for &child in &splices.new[splice.new.clone()] {
-                match self[child].parent {
-                    Some(_) => index += self[child].weight(),
-                    None => self.insert_nodes(child, parent, &mut index, tree),
-                }
-            }
-        }
-    }
-}
-
-type Spans = smallvec::SmallVec<[Range<usize>; 4]>;

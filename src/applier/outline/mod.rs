@@ -13,6 +13,7 @@
 
 mod check;
 mod diff;
+mod edits;
 mod links;
 mod order;
 mod staging;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use peers::arena::{Arena, Id, Inspection};
-use reprise::{Applier, Composer, Composition, Move, Permutation, Recomposer};
+use reprise::{Applier, Composer, Composition, Insertions, Move, Permutation, Recomposer, Removals};
 
 pub struct Ui(pub Arena);
 
@@ -34,6 +34,14 @@ impl Applier for Ui {
 
     fn reorder(&mut self, &parent: &Id, order: &Permutation) {
         order.apply(&mut self.0[parent].children);
+    }
+
+    fn insert_many(&mut self, &parent: &Id, batch: &Insertions<Id>) {
+        batch.apply(&mut self.0[parent].children);
+    }
+
+    fn remove_many(&mut self, &parent: &Id, batch: &Removals) {
+        batch.apply(&mut self.0[parent].children);
     }
 
     fn release(&mut self, &node: &Id) {
