@@ -64,7 +64,7 @@ impl Core {
     fn removed(&self) -> impl Iterator<Item = &Entry> {
         self.units
             .iter()
-            .flat_map(|(_, unit)| &unit.changes.removed)
+            .flat_map(|(_, unit)| unit.changes.removed.iter().flatten())
     }
 
     fn owned_elements(&self, scopes: &[ScopeId]) -> Vec<ElementId> {

@@ -16,7 +16,7 @@ use crate::applier::ElementId;
 use crate::slot_table::Anchor;
 use crate::snapshot::Stale;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct UnitId(pub(super) u32);
 
 impl UnitId {
