@@ -29,6 +29,9 @@ pub enum Edit {
     /// Drop all rows, and make new ones with these ids.
     Replace(Range<u32>),
     Append(Range<u32>),
+    Prepend(Range<u32>),
+    /// Drop the rows that [`take_every_other`] takes.
+    Halve,
     /// Drop the rows at these positions.
     Remove(Range<usize>),
     /// Call [`toggle_mark`] on the label of every tenth row.
@@ -64,6 +67,15 @@ pub fn permuted<T: Clone>(rows: &[T], sources: &[u32]) -> Vec<T> {
         .collect()
 }
 
+/// Takes out the first row, the third, and so on.
+pub fn take_every_other<T>(rows: &mut Vec<T>) -> impl Iterator<Item = T> {
+    let mut take = false;
+    rows.extract_if(.., move |_| {
+        take = !take;
+        take
+    })
+}
+
 /// What is timed, for a size of n.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -73,6 +85,12 @@ pub enum Action {
     Replace,
     /// From 10n rows to 11n.
     Append,
+    /// The same, with the new rows first.
+    Prepend,
+    /// Drop every other row of n.
+    Filter,
+    /// Move the last row of n to the front.
+    Rotate,
     /// Change every tenth label of n.
     UpdateTenth,
     /// Select another row of n.
@@ -113,7 +131,7 @@ impl Script {
     fn starting_rows(&self) -> usize {
         match self.action {
             Action::Create => 0,
-            Action::Append => 10 * self.size,
+            Action::Append | Action::Prepend => 10 * self.size,
             _ => self.size,
         }
     }
@@ -139,6 +157,9 @@ impl Script {
             Action::Create | Action::Replace => Edit::Replace(self.new_ids(size)),
             Action::Clear => Edit::Replace(self.new_ids(0)),
             Action::Append => Edit::Append(self.new_ids(size)),
+            Action::Prepend => Edit::Prepend(self.new_ids(size)),
+            Action::Filter => Edit::Halve,
+            Action::Rotate => Edit::Permute(positions.cycle().skip(size - 1).take(size).collect()),
             Action::UpdateTenth => Edit::MarkEveryTenth,
             Action::Select => {
                 // Any row but the selected one, which would be no change.
@@ -180,6 +201,8 @@ impl Model {
         match edit {
             Edit::Replace(ids) => drop(self.rows.splice(.., ids.clone().map(new_row))),
             Edit::Append(ids) => self.rows.extend(ids.clone().map(new_row)),
+            Edit::Prepend(ids) => drop(self.rows.splice(..0, ids.clone().map(new_row))),
+            Edit::Halve => take_every_other(&mut self.rows).for_each(drop),
             Edit::Remove(positions) => drop(self.rows.drain(positions.clone())),
             Edit::MarkEveryTenth => {
                 self.rows
@@ -227,7 +250,7 @@ pub(crate) fn time<R: Rows>(action: Action, size: usize) -> f64 {
     let mut setup = Vec::from_iter(script.preparation(0));
     if matches!(
         action,
-        Action::Swap | Action::Remove | Action::Reverse | Action::Shuffle
+        Action::Swap | Action::Remove | Action::Reverse | Action::Shuffle | Action::Rotate
     ) {
         // Changed labels show whether each row's state follows it.
         setup.push(Edit::MarkEveryTenth);

@@ -14,10 +14,13 @@ pub const STANDARD: &str = "create_1k,create_10k,replace_1k,append_1k,update_10t
     allocs_per_row";
 
 /// Each task's name, and its size when the name gives none.
-const TASKS: [(&str, Task, usize); 20] = [
+const TASKS: [(&str, Task, usize); 23] = [
     ("create", Task::Rows(Action::Create), 1_000),
     ("replace", Task::Rows(Action::Replace), 1_000),
     ("append", Task::Rows(Action::Append), 1_000),
+    ("prepend", Task::Rows(Action::Prepend), 1_000),
+    ("filter", Task::Rows(Action::Filter), 10_000),
+    ("rotate", Task::Rows(Action::Rotate), 10_000),
     ("update_10th", Task::Rows(Action::UpdateTenth), 10_000),
     ("select", Task::Rows(Action::Select), 1_000),
     ("swap", Task::Rows(Action::Swap), 1_000),

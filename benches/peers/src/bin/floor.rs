@@ -5,7 +5,7 @@ use std::{cell::Cell, hint::black_box, mem, ops::Range};
 use peers::{
     arena::{Arena, Id, Inspection},
     leaves::{End, FLAG_TEXT, Leaves, Shape, branches},
-    rows::{Edit, Rows, label, toggle_mark},
+    rows::{Edit, Rows, label, take_every_other, toggle_mark},
     time_calls,
     workload::Primitive,
 };
@@ -86,6 +86,15 @@ impl Rows for List {
                 self.append(ids.clone());
             }
             Edit::Append(ids) => self.append(ids.clone()),
+            Edit::Prepend(ids) => {
+                self.append(ids.clone());
+                self.rows.rotate_right(ids.len());
+                self.arena[self.top].children.rotate_right(ids.len());
+            }
+            Edit::Halve => {
+                take_every_other(&mut self.arena[self.top].children).for_each(drop);
+                take_every_other(&mut self.rows).for_each(|row| self.arena.free_subtree(row.node));
+            }
             Edit::Remove(positions) => self.remove(positions.clone()),
             Edit::MarkEveryTenth => {
                 for row in self.rows.iter_mut().step_by(10) {

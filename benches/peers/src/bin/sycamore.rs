@@ -8,7 +8,7 @@ use std::{hint::black_box, ops::Range};
 use peers::{
     arena::{Id, Inspection, with_arena},
     leaves::{End, FLAG_TEXT, Leaves, Shape, branches},
-    rows::{Edit, NO_ROW, Rows, label, permuted, toggle_mark},
+    rows::{Edit, NO_ROW, Rows, label, permuted, take_every_other, toggle_mark},
     time_calls,
     workload::Primitive,
 };
@@ -120,6 +120,8 @@ impl Rows for List {
         match edit {
             Edit::Replace(ids) => items.set(new_items(ids).collect()),
             Edit::Append(ids) => items.update(|items| items.extend(new_items(ids))),
+            Edit::Prepend(ids) => items.update(|items| drop(items.splice(..0, new_items(ids)))),
+            Edit::Halve => items.update(|items| take_every_other(items).for_each(drop)),
             Edit::Remove(positions) => items.update(|items| drop(items.drain(positions.clone()))),
             Edit::MarkEveryTenth => {
                 let tenths: Vec<Item> =

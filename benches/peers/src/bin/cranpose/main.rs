@@ -15,7 +15,7 @@ use cranpose_macros::composable;
 use peers::{
     arena::{Id, Inspection, Kind, with_arena},
     leaves::{End, FLAG_TEXT, Leaves, Shape, WIDTH, branches},
-    rows::{Edit, NO_ROW, Rows, label, permuted, toggle_mark},
+    rows::{Edit, NO_ROW, Rows, label, permuted, take_every_other, toggle_mark},
     time_calls,
     workload::Primitive,
 };
@@ -170,6 +170,12 @@ impl Rows for List {
                 items.set(Rc::new(labels.new_items(ids).collect()));
             }
             Edit::Append(ids) => change(&mut |items| items.extend(labels.new_items(ids))),
+            Edit::Prepend(ids) => {
+                change(&mut |items| drop(items.splice(..0, labels.new_items(ids))))
+            }
+            Edit::Halve => change(&mut |items| {
+                retired.extend(take_every_other(items).map(|item| labels.take(item)));
+            }),
             Edit::Remove(positions) => change(&mut |items| {
                 retired.extend(items.drain(positions.clone()).map(|item| labels.take(item)));
             }),

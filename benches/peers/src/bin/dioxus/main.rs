@@ -11,7 +11,7 @@ use dioxus_signals::{Memo, ReadableExt, Signal, WritableExt};
 use peers::{
     arena::Inspection,
     leaves::{End, Leaves, Shape, WIDTH, branches},
-    rows::{Edit, NO_ROW, Rows, label, permuted, toggle_mark},
+    rows::{Edit, NO_ROW, Rows, label, permuted, take_every_other, toggle_mark},
     time_calls,
     workload::Primitive,
 };
@@ -135,6 +135,11 @@ impl Rows for List {
                 let new = new_items(host, ids);
                 host.frame(|| items.write().extend(new));
             }
+            Edit::Prepend(ids) => {
+                let new = new_items(host, ids);
+                host.frame(|| drop(items.write().splice(..0, new)));
+            }
+            Edit::Halve => free(host.frame(|| take_every_other(&mut items.write()).collect())),
             Edit::Remove(positions) => {
                 free(host.frame(|| items.write().drain(positions.clone()).collect()));
             }

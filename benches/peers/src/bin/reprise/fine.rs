@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use peers::{
     arena::Inspection,
-    rows::{Edit, Rows, label, permuted, toggle_mark},
+    rows::{Edit, Rows, label, permuted, take_every_other, toggle_mark},
 };
 use reprise::{Composer, State, StateList, composable};
 
@@ -78,6 +78,8 @@ impl Rows for List {
         match edit {
             Edit::Replace(ids) => items.replace_all(new_items(ids)),
             Edit::Append(ids) => items.extend(new_items(ids)),
+            Edit::Prepend(ids) => drop(items.splice(..0, new_items(ids))),
+            Edit::Halve => items.update(|items| take_every_other(items).for_each(drop)),
             Edit::Remove(positions) => drop(items.drain(positions.clone())),
             Edit::MarkEveryTenth => {
                 for item in items.read().iter().step_by(10) {

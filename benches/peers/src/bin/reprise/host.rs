@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use peers::arena::{Arena, Id, Inspection};
-use reprise::{Applier, Composer, Composition, Insertions, Move, Permutation, Recomposer, Removals};
+use reprise::{
+    Applier, Composer, Composition, Insertions, Move, Permutation, Recomposer, Removals,
+};
 
 pub struct Ui(pub Arena);
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use peers::{
     arena::Inspection,
-    rows::{Edit, NO_ROW, Rows, label, permuted, toggle_mark},
+    rows::{Edit, NO_ROW, Rows, label, permuted, take_every_other, toggle_mark},
 };
 use reprise::{Composer, State, composable};
 
@@ -75,6 +75,8 @@ impl Rows for List {
         match edit {
             Edit::Replace(ids) => items.set(new_items(ids).collect()),
             Edit::Append(ids) => items.update(|items| items.extend(new_items(ids))),
+            Edit::Prepend(ids) => items.update(|items| drop(items.splice(..0, new_items(ids)))),
+            Edit::Halve => items.update(|items| take_every_other(items).for_each(drop)),
             Edit::Remove(positions) => items.update(|items| drop(items.drain(positions.clone()))),
             Edit::MarkEveryTenth => {
                 for item in items.read().iter().step_by(10) {
