@@ -12,6 +12,7 @@ use super::context::Composer;
 use super::core::Core;
 use super::env::Env;
 use super::info::{Info, Site};
+use super::node::factory;
 use super::runtime::Runtime;
 use super::scope::{Body, Flags, ScopeId};
 use super::target::Target;
@@ -323,13 +324,43 @@ impl<A: Applier> Composer<A> {
     /// `root` is looked at only when the call is new. Wrap it in [`key`](Self::key) to change roots.
     #[track_caller]
     pub fn child_composition<F: FnMut(&mut Self) + 'static>(&mut self, root: A::Node, content: F) {
+        self.mounted(|| Mount::Root(Box::new(root)), content);
+    }
+
+    /// Like [`child_composition`](Self::child_composition), under a root of its own: a layer or a
+    /// window, say. `make_root` runs at the commit that first has this call. The runtime attaches
+    /// that node to nothing, and [releases](Applier::release) it when the call leaves.
+    ///
+    /// ```
+    /// # use reprise::prelude::*;
+    /// # use reprise::testing::{RecordingTree, text};
+    /// fn tooltip(cx: &mut Composer<RecordingTree>) {
+    ///     cx.portal(|tree| tree.create("layer"), |cx| text(cx, "Saves the file"));
+    /// }
+    /// ```
+    #[track_caller]
+    pub fn portal(
+        &mut self,
+        make_root: impl FnOnce(&mut A) -> A::Node + 'static,
+        content: impl FnMut(&mut Self) + 'static,
+    ) {
+        let mount = || Mount::Portal(RefCell::new(Box::new(factory(make_root))));
+        self.mounted(mount, content);
+    }
+
+    #[track_caller]
+    fn mounted<F: FnMut(&mut Self) + 'static>(
+        &mut self,
+        mount: impl FnOnce() -> Mount,
+        content: F,
+    ) {
         let site = Location::caller();
         let context = self.core.context(site);
         let slot = self
             .core
             .slot::<(Composition<A>, PhantomData<fn(F)>)>(site, |_| true);
         if slot.is_vacant() {
-            let ticket = context.dependant(site, Mount::Root(Box::new(root)));
+            let ticket = context.dependant(site, mount());
             slot.insert((Composition::start(ticket, content), PhantomData));
             return;
         }

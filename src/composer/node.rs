@@ -45,6 +45,10 @@ impl<T: Setter> Widen<T> for dyn Setter {
 
 struct Make<A, F>(Option<F>, PhantomData<fn(&mut A)>);
 
+pub(super) fn factory<A: Applier>(make: impl FnOnce(&mut A) -> A::Node + 'static) -> impl Factory {
+    Make(Some(make), PhantomData)
+}
+
 impl<A: Applier, F: FnOnce(&mut A) -> A::Node + 'static> Factory for Make<A, F> {
     fn make(&mut self, tree: &mut applier::Lent<'_>) -> Handle {
         self.0

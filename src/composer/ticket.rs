@@ -15,6 +15,7 @@ use super::erased::Erased;
 use super::error::{Error, ErrorKind};
 use super::info::{Info, Site};
 use super::layout::{Entry, Slot};
+use super::node::Factory;
 use super::runtime::{Parent, Runtime};
 use super::scope::{Body, BoxedBody, Flags, Scope};
 use super::target::Target;
@@ -27,6 +28,8 @@ static CONTENT: Info = Info::built_in("content");
 pub(super) enum Mount {
     /// Under this node of the host's, as its only children.
     Root(Box<dyn Any>),
+    /// Under a node of its own, which its first commit makes and its last releases.
+    Portal(RefCell<Box<dyn Factory>>),
     /// Where its subcomposer is. The trigger asks the host for another layout.
     Item(Rc<Trigger>),
 }

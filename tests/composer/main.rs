@@ -1,4 +1,5 @@
 //! How composition behaves, through the public API.
 
+mod portal;
 mod properties;
 mod smoke;

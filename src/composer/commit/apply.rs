@@ -148,14 +148,17 @@ impl Core {
                 self.outline.detach(element, tree);
                 unit.changes.orphans.push(element);
             }
-            unit.mount
-                .take()
-                .into_iter()
-                .for_each(|mount| self.outline.forget_node(mount, tree));
-        } else if unit.mount.is_none()
-            && let (Mount::Root(node), Some(element)) = (&unit.ticket.mount, root.element)
-        {
-            let mount = self.outline.add_node(tree.adopt(&**node));
+            match (unit.mount.take(), &unit.ticket.mount) {
+                (Some(mount), Mount::Portal(_)) => unit.changes.orphans.push(mount),
+                (Some(mount), _) => self.outline.forget_node(mount, tree),
+                (None, _) => {}
+            }
+        } else if let (None, Some(element)) = (unit.mount, root.element) {
+            let mount = self.outline.add_node(match &unit.ticket.mount {
+                Mount::Root(node) => tree.adopt(&**node),
+                Mount::Portal(factory) => factory.borrow_mut().make(tree),
+                Mount::Item(_) => return,
+            });
             self.outline.attach(mount, None, element, tree);
             unit.mount = Some(mount);
         }
