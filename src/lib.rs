@@ -24,6 +24,7 @@ mod effect;
 mod invariant;
 mod recomposer;
 mod slot_table;
+mod sorting;
 
 pub use composer::params::rule::Stable;
 pub use composer::{

@@ -6,6 +6,7 @@
 use std::iter::successors;
 
 use super::permutation::Run;
+use crate::sorting::sort_by_number;
 
 /// The arguments of one [`Applier::move_range`](super::Applier::move_range) call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +74,7 @@ pub(super) fn fewest_moves(start: usize, runs: &[Run]) -> Vec<Move> {
 /// Each run's rank in the old order, counting from 1.
 fn old_places(runs: &[Run]) -> Vec<usize> {
     let mut in_old_order: Vec<usize> = (0..runs.len()).collect();
-    in_old_order.sort_unstable_by_key(|&run| runs[run].from);
+    sort_by_number(&mut in_old_order, |&run| runs[run].from as u64);
     let mut places = vec![0; runs.len()];
     for (place, run) in (1..).zip(in_old_order) {
         places[run] = place;

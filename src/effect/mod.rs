@@ -26,6 +26,6 @@ pub use clock::{Clock, FrameEnd};
 pub use executor::Task;
 pub use latest::Latest;
 pub use launch::TaskOutput;
-pub(crate) use services::Services;
+pub(crate) use services::{Schedule, Services};
 pub use tasks::Tasks;
 pub use tree_access::TreeAccess;

@@ -108,7 +108,7 @@ impl<A: Applier> Recomposer<A> {
 
     /// The frame clock, which the host may [pause](Clock::pause).
     pub fn clock(&self) -> Clock {
-        self.scheduler.services.clock.clone()
+        self.scheduler.services.parts().clock.clone()
     }
 
     /// Whether the last frame ran out of budget before it could commit.
@@ -140,8 +140,11 @@ impl<A: Applier> Recomposer<A> {
         } else {
             self.runtime.frame(tree, should_pause, present)
         };
-        if services.clock.has_frame_end_callbacks() && !self.is_paused() {
-            result = self.run_frame_end_callbacks(result);
+        if let Some(schedule) = services.schedule()
+            && schedule.parts().clock.has_frame_end_callbacks()
+            && !self.is_paused()
+        {
+            result = with_panics(result, schedule.end_frame());
         }
         if self.scheduler.is_attended.get() {
             self.announce_next_frame();
@@ -165,13 +168,12 @@ impl<A: Applier> Recomposer<A> {
         );
         result.map(|_| true)
     }
+}
 
-    #[cold]
-    fn run_frame_end_callbacks(&self, result: Result<bool, Error>) -> Result<bool, Error> {
-        let panics = self.scheduler.services.clock.end_frame();
-        let errors = result.as_ref().err().cloned().into_iter().chain(panics);
-        Error::join(errors).map_or(result, Err)
-    }
+#[cold]
+fn with_panics(result: Result<bool, Error>, panics: Vec<Error>) -> Result<bool, Error> {
+    let errors = result.as_ref().err().cloned().into_iter().chain(panics);
+    Error::join(errors).map_or(result, Err)
 }
 
 impl<A: Applier> Default for Recomposer<A> {
@@ -184,7 +186,9 @@ impl<A> Drop for Recomposer<A> {
     fn drop(&mut self) {
         self.remove_wakers();
         self.runtime.shut_down();
-        self.scheduler.services.clock.stop();
+        if let Some(schedule) = self.scheduler.services.schedule() {
+            schedule.stop();
+        }
     }
 }
 

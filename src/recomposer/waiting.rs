@@ -59,7 +59,7 @@ impl<A> Recomposer<A> {
         self.scheduler.is_attended.set(true);
         let (mut pace, clock) = (
             self.scheduler.pace.borrow_mut(),
-            &self.scheduler.services.clock,
+            &self.scheduler.services.parts().clock,
         );
         let demand = match self.runtime.demand() {
             Demand::Change if pace.is_restless() => Demand::FollowUp,

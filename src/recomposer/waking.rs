@@ -10,7 +10,7 @@ use slab::Slab;
 
 use super::Recomposer;
 use crate::composer::{Demand, Parent};
-use crate::effect::Services;
+use crate::effect::{Schedule, Services};
 
 /// When a [`Recomposer`] next needs a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,13 +66,13 @@ impl<A> Recomposer<A> {
 
     #[inline]
     pub(super) fn next_frame_given(&self, demand: Demand) -> NextFrame {
-        let services = &self.scheduler.services;
-        if demand == Demand::Change || services.has_awake_tasks() {
+        let schedule = self.scheduler.services.schedule();
+        if demand == Demand::Change || schedule.is_some_and(Schedule::has_awake_tasks) {
             NextFrame::Now
-        } else if demand == Demand::FollowUp || services.awaits_frame() {
+        } else if demand == Demand::FollowUp || schedule.is_some_and(Schedule::awaits_frame) {
             NextFrame::Display
         } else {
-            let alarm = services.clock.next_alarm();
+            let alarm = schedule.and_then(|schedule| schedule.parts().clock.next_alarm());
             alarm.map_or(NextFrame::Never, NextFrame::At)
         }
     }

@@ -7,6 +7,8 @@
     reason = "this is the library's own source, of which the races need a part"
 )]
 mod snapshot;
+#[path = "../../src/sorting.rs"]
+mod sorting;
 
 use std::future;
 use std::task::Poll;

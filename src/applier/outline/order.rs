@@ -1,4 +1,5 @@
 use super::{ElementId, Outline};
+use crate::sorting::sort_by_number;
 
 impl Outline {
     /// Sorts by document order, in time linear in the elements and their ancestors. Separate trees
@@ -17,7 +18,7 @@ impl Outline {
             .filter_map(|&(id, _)| self.mark_path(id))
             .collect();
         self.rank_marked(&roots);
-        items.sort_by_key(|&(id, _)| self.elements[id].scratch);
+        sort_by_number(items, |&(id, _)| self.elements[id].scratch.into());
     }
 
     /// Marks `id` and its ancestors. Returns the root if it was not yet marked.

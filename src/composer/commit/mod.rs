@@ -17,6 +17,7 @@ use super::core::Core;
 use super::target::InHand;
 use super::unit::{Phase, UnitId};
 use crate::applier::Lent;
+use crate::sorting::sort_by_number;
 pub(super) use aftermath::Aftermath;
 pub(super) use build::Builder;
 
@@ -34,7 +35,7 @@ impl Core {
         // While the outline is still that of the last commit.
         self.outline.sort(&mut aftermath.leaving);
         if batch.len() > 1 {
-            batch.sort_unstable_by_key(|id| self.units[id.index()].serial);
+            sort_by_number(batch, |id| self.units[id.index()].serial);
         }
         let mut changed = false;
         let mut rest = &mut batch[..];
@@ -63,7 +64,7 @@ impl Core {
         if !units[1..].iter().any(is_elsewhere) {
             return units.len();
         }
-        units.sort_by_key(is_elsewhere);
+        sort_by_number(units, |id| is_elsewhere(id).into());
         units.partition_point(|id| !is_elsewhere(id))
     }
 

@@ -7,6 +7,7 @@ use crate::composer::error::{Error, ErrorKind};
 use crate::composer::pass::Round;
 use crate::composer::target::Target;
 use crate::composer::unit::{Phase, UnitId};
+use crate::sorting::sort_by_number;
 
 impl Core {
     /// Ends a round. Its compositions are held until they commit.
@@ -53,7 +54,7 @@ impl Core {
         });
         if !partners.is_empty() {
             batch.append(&mut partners);
-            batch.sort_unstable();
+            sort_by_number(batch, |id| id.0.into());
             batch.dedup();
         }
     }

@@ -20,6 +20,7 @@ use super::info::{Info, Site};
 use super::scope::{Body, Flags, ScopeId};
 use crate::slot_table::Cursor;
 use crate::snapshot::{FrozenList, Splice, StateList};
+use crate::sorting::sort_by_number;
 pub(super) use edit::ListEdit;
 use edit::{Plan, RowSplice};
 use tree::Rows;
@@ -217,7 +218,7 @@ where
         let count = |hash: &u64| self.key_counts.get(hash).copied().unwrap_or(0);
         let mut leaving: smallvec::SmallVec<[u64; 8]> =
             draft.unclaimed.iter().flatten().copied().collect();
-        leaving.sort_unstable();
+        sort_by_number(&mut leaving, |&hash| hash);
         let arriving = changes
             .iter()
             .flat_map(|splice| elements.range(splice.new.clone()));

@@ -17,11 +17,14 @@ use crate::slot_table::Anchor;
 pub(in crate::composer) struct Vacancies {
     open: Vec<(Anchor, Rc<Instances>)>,
     exhausted: Vec<Exhausted>,
+    /// Set with the first entry. Behind a pointer, it is linked only into programs that move content.
+    fill: Option<fn(&mut Core, &mut Round) -> bool>,
 }
 
 impl Vacancies {
     pub(super) fn open(&mut self, place: Anchor, instances: Rc<Instances>) {
         self.open.push((place, instances));
+        self.fill = Some(Core::fill_vacancies);
     }
 
     pub(super) fn any_open(&self) -> bool {
@@ -36,6 +39,7 @@ impl Vacancies {
     fn exhaust(&mut self, instances: Rc<Instances>) {
         if !instances.exhausted.replace(true) {
             self.exhausted.push(Exhausted(instances));
+            self.fill = Some(Core::fill_vacancies);
         }
     }
 }
@@ -61,8 +65,9 @@ impl Core {
         round
             .units
             .iter()
-            .any(|id| !self.units[id.index()].changes.vacancies.is_empty())
-            && self.fill_vacancies(round)
+            .map(|id| &self.units[id.index()].changes.vacancies)
+            .find_map(|vacancies| vacancies.fill.filter(|_| !vacancies.is_empty()))
+            .is_some_and(|fill| fill(self, round))
     }
 
     fn fill_vacancies(&mut self, round: &mut Round) -> bool {

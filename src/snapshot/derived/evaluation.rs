@@ -22,6 +22,8 @@ pub(super) type Calculation = Box<dyn Fn() -> Value + Send + Sync>;
 pub(crate) struct DerivedNode {
     /// `None` only while the node is dropped.
     calculation: Option<Calculation>,
+    /// Always [`resolve`]. Behind a pointer, it is linked only into programs that derive something.
+    resolve: fn(&Arc<Self>, Access) -> Arc<Evaluation>,
     pub(super) rules: &'static Rules,
     made_at: Place,
     /// Unlike its address, this is never used again.
@@ -70,6 +72,7 @@ impl DerivedNode {
     ) -> Arc<Self> {
         Arc::new(Self {
             calculation: Some(calculation),
+            resolve,
             rules,
             made_at,
             serial: Stamp::private(),
@@ -106,7 +109,7 @@ impl DerivedNode {
     pub(crate) fn peek(self: &Arc<Self>) -> DerivedRead {
         DerivedRead {
             node: self.clone(),
-            evaluation: resolve(self, Access::Peek),
+            evaluation: (self.resolve)(self, Access::Peek),
         }
     }
 }

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::{StateCell, timeline};
 use crate::snapshot::info::Place;
 use crate::snapshot::sync::AtomicBool;
+use crate::sorting::sort_by_number;
 
 pub(crate) type InboxId = u32;
 
@@ -74,7 +75,7 @@ impl Queue {
     /// Bounds the queue of a subscriber that keeps changing its sources and never looks here.
     #[cold]
     fn compact(&mut self) {
-        self.notices.sort_by_key(|notice| notice.slot);
+        sort_by_number(&mut self.notices, |notice| notice.slot.into());
         self.notices.dedup_by_key(|notice| notice.slot);
         self.notices.reserve(self.notices.len());
     }
