@@ -192,6 +192,28 @@ fn content_can_be_optional_and_can_follow_named_arguments() {
 }
 
 #[test]
+fn a_closure_in_clone_learns_its_signature_beside_named_arguments() {
+    #[composable]
+    fn frame(cx: &mut Composer<Ui>, #[default] title: &str, content: impl Fn(&mut Composer<Ui>)) {
+        text(cx, title);
+        content(cx);
+    }
+
+    #[composable]
+    fn subject(cx: &mut Composer<Ui>) {
+        let (word, count) = ("own".to_owned(), cx.state(|| 1));
+        frame(cx, title = "a", clone!(word, move |cx| text(cx, &word)));
+        frame(
+            cx,
+            title = "b",
+            clone!(word, move |cx| text(cx, &word.repeat(count.get()))),
+        );
+    }
+
+    assert_eq!(App::new(subject).text(), "a own b own");
+}
+
+#[test]
 fn generic_and_headless_composables_can_have_optional_parameters() {
     #[composable]
     fn join<T: ToString>(

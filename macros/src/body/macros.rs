@@ -5,8 +5,9 @@ use std::ops::Range;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{Expr, Macro, Token};
+use syn::{Expr, Macro, Stmt, Token};
 
+use super::{is_closure, peel};
 use crate::types;
 
 /// Macros whose first string literal is a format string.
@@ -51,6 +52,24 @@ pub(super) fn with_arguments(call: &mut Macro, visit: impl FnMut(&mut Expr)) -> 
     arguments.iter_mut().for_each(visit);
     call.tokens = arguments.into_token_stream();
     true
+}
+
+/// Whether `expr` is `clone!(.., || ..)`.
+pub(super) fn is_cloning_closure(expr: &Expr) -> bool {
+    let Expr::Macro(call) = peel(expr) else {
+        return false;
+    };
+    let arguments = (call.mac).parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+    // A closure that has been given its own handles is the end of a block by now.
+    let ends_in_closure = |last: &Expr| match last {
+        Expr::Block(it) => matches!(
+            it.block.stmts.last(),
+            Some(Stmt::Expr(Expr::Closure(_), None))
+        ),
+        other => is_closure(other),
+    };
+    is_one_of(&call.mac, &["clone"])
+        && arguments.is_ok_and(|it| it.last().is_some_and(ends_in_closure))
 }
 
 /// Visits each name that a format string at the top of `tokens` would capture. With `opaque`, also

@@ -22,7 +22,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprCall};
 
 use super::walk::{Pass, Walk};
-use super::{is_closure, variable};
+use super::{is_closure, macros, variable};
 use crate::settings::{Support, hidden};
 
 pub(super) struct NamedCalls<'a>(pub(super) &'a Support);
@@ -70,7 +70,7 @@ fn rewrite(support: &Support, call: &ExprCall) -> syn::Result<TokenStream> {
         if named(value).is_none() {
             let parameter = hidden(&format!("parameter{index}"));
             let argument = hidden(&format!("argument{index}"));
-            if is_closure(value) {
+            if is_closure(value) || macros::is_cloning_closure(value) {
                 // Only in the call itself does a closure learn its signature from a bound.
                 arguments.push(quote!(#value));
             } else {
