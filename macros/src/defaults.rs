@@ -34,7 +34,7 @@ pub(crate) fn given_or_default(
         })
     };
     let written = match &parameter.fallback {
-        Some(Fallback::Expr(expr)) => Some(expr.clone()),
+        Some(Fallback::Expr { value, .. }) => Some((**value).clone()),
         _ => None,
     };
     match &parameter.passing {

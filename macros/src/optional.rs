@@ -5,7 +5,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, FnArg, Lifetime, Type, parse_quote};
+use syn::{Attribute, Error, FnArg, Lifetime, Type, parse_quote};
 
 use crate::composable::{Composable, Kind};
 use crate::function::Function;
@@ -30,7 +30,7 @@ pub(crate) fn check(composable: &Composable) -> syn::Result<()> {
         } else if is_opaque != parameter.passing.closure().is_some() {
             "an optional parameter needs a type even when it is left out: write a concrete type, \
                 or `impl Fn(..)` for a closure"
-        } else if let (Passing::OptionalHandle(_), Some(Fallback::Expr(_))) =
+        } else if let (Passing::OptionalHandle(_), Some(Fallback::Expr { .. })) =
             (&parameter.passing, &parameter.fallback)
         {
             "an optional closure in an `Option` defaults to `None`: write `#[default]`"
@@ -145,22 +145,33 @@ fn document(composable: &Composable, function: &mut Function) {
     if !function.attrs.iter().any(|it| it.path().is_ident("doc")) {
         return;
     }
-    let mut lines = vec![quote!(""), quote!(" # Optional parameters"), quote!("")];
+    let mut section = "\n # Optional parameters\n".to_owned();
     for parameter in composable.optional_parameters() {
-        let (name, ty) = (parameter.name(), &parameter.ty);
+        let (name, ty) = (parameter.name(), spelling(&parameter.ty));
         let default = match &parameter.fallback {
-            Some(Fallback::Expr(expr)) => quote!(" = ", ::core::stringify!(#expr),),
-            _ => quote!(),
+            Some(Fallback::Expr { source, .. }) => source.replace('\n', " "),
+            _ => "Default::default()".to_owned(),
         };
-        lines.push(quote!(
-            ::core::concat!(" - `` ", #name, ": ", ::core::stringify!(#ty), #default " ``")
-        ));
+        section += &format!("\n - `` {name}: {ty} = {default} ``");
     }
-    function.attrs.extend(
-        lines
-            .iter()
-            .map(|line| -> syn::Attribute { parse_quote!(#[doc = #line]) }),
-    );
+    let lines = section.split('\n');
+    function
+        .attrs
+        .extend(lines.map(|line| -> Attribute { parse_quote!(#[doc = #line]) }));
+}
+
+/// A type on one line, without the spaces that printing tokens puts around punctuation.
+fn spelling(ty: &Type) -> String {
+    const TIDY: &[(&str, &str)] = &[
+        ("\n", " "),
+        ("& ", "&"),
+        (" :: ", "::"),
+        (" < ", "<"),
+        (" >", ">"),
+    ];
+    let printed = ty.to_token_stream().to_string();
+    TIDY.iter()
+        .fold(printed, |text, (loose, tight)| text.replace(loose, tight))
 }
 
 /// The method that gives the optional parameter at `position`.

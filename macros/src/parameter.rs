@@ -43,7 +43,7 @@ pub(crate) enum Fallback {
     /// `#[default]`
     OfType,
     /// `#[default(..)]`
-    Expr(Expr),
+    Expr { value: Box<Expr>, source: String },
 }
 
 pub(crate) struct Parameter {
@@ -142,7 +142,10 @@ impl Parameter {
             Some("default") => {
                 self.fallback = Some(match attr.meta {
                     Meta::Path(_) => Fallback::OfType,
-                    _ => Fallback::Expr(attr.parse_args()?),
+                    _ => Fallback::Expr {
+                        value: attr.parse_args()?,
+                        source: attr.meta.require_list()?.tokens.to_string(),
+                    },
                 });
             }
             Some("cfg") => self
