@@ -153,20 +153,11 @@ fn content_is_skipped_unless_its_own_arguments_change() {
 }
 
 #[test]
-fn different_content_at_one_call_is_different_state() {
-    #[composable]
-    fn subject(cx: &mut Composer<Ui>, on: bool) {
-        wrappers(cx, 1, move |cx| {
-            if on {
-                slot(cx, "yes");
-            } else {
-                slot(cx, "no");
-            }
-        });
-    }
-
-    let mut app = App::with(true, subject);
-    assert_eq!(app.set(false), "+no -yes");
+fn replaced_content_keeps_what_it_remembered() {
+    let mut app = App::with("first", |cx, name| {
+        wrappers(cx, 2, move |cx| _ = slot(cx, name));
+    });
+    assert_eq!(app.set("second"), "second=first");
 }
 
 #[test]

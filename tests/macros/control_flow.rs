@@ -2,7 +2,7 @@
 
 use reprise::{Composer, Local, composable};
 
-use crate::app::{App, Ui, column, slot, text};
+use crate::app::{App, Ui, column, log, slot, text};
 
 /// Defines a test whose body remembers `extra` only while `on`, and is followed by a value that
 /// must stay where it is. Inside a macro all call sites are equal, which leaves just the groups.
@@ -261,6 +261,48 @@ fn a_new_key_rebuilds_only_its_block_and_a_new_parent_is_new_content() {
 
     let mut app = App::with(0, subject);
     assert_eq!(app.set(1), "+inner -inner");
+}
+
+#[test]
+fn a_loop_of_keyed_remembers_grows_and_shrinks_alone() {
+    #[composable]
+    fn subject(cx: &mut Composer<Ui>, keys: &'static [(u8, u8)]) {
+        for &key in keys {
+            cx.remember_with(key, |(a, b)| log(format!("{a}{b}")));
+        }
+        slot(cx, "after");
+    }
+
+    let mut app = App::with(&[(0, 0)][..], subject);
+    assert_eq!(app.set(&[(0, 0), (1, 0), (2, 0)]), "10 20");
+    assert_eq!(app.set(&[(0, 0), (1, 1)]), "11");
+}
+
+#[test]
+fn nested_keyed_groups_with_and_without_nodes_match_a_fresh_composition() {
+    #[composable]
+    fn level(cx: &mut Composer<Ui>, seed: u64, depth: u8) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut keys = [0, 1, 2, 3];
+        random.shuffle(&mut keys);
+        for &key in &keys[random.usize(..2)..] {
+            let seed = random.u64(..3);
+            cx.key(key, |cx| match random.u8(..4) {
+                0 => {}
+                1 if depth > 0 => level(cx, seed, depth - 1),
+                2 if depth > 0 => column(cx, |cx| level(cx, seed, depth - 1)),
+                _ => text(cx, &format!("{depth}{key}")),
+            });
+        }
+        text(cx, "end");
+    }
+
+    let start = |seed| App::with(seed, |cx, seed| level(cx, seed, 3));
+    let mut app = start(0);
+    for seed in 1..200 {
+        app.set(seed);
+        assert_eq!(app.text(), start(seed).text());
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Which composables have a restart scope, and what a restart runs.
 
-use reprise::{Composer, State, clone, composable};
+use std::rc::Rc;
+
+use reprise::{Composer, State, clone, composable, untracked};
 
 use crate::app::{App, Ui, log, text};
 
@@ -88,6 +90,85 @@ fn dependencies_are_those_of_the_last_run() {
     assert_eq!(app.set(false), "idle");
     count.set(1);
     assert_eq!(app.frame(), "");
+}
+
+#[test]
+fn an_invalid_parent_and_child_each_run_once() {
+    #[composable]
+    fn parent(cx: &mut Composer<Ui>, count: &State<u8>) {
+        log("parent");
+        leaf(cx, &count.get().to_string(), count);
+    }
+
+    let count = State::new(0);
+    let mut app = App::new(clone!(count, move |cx| parent(cx, &count)));
+    count.set(1);
+    assert_eq!(app.frame(), "parent 11");
+    assert_eq!(app.frame(), "");
+}
+
+#[test]
+fn a_read_in_remember_counts_until_the_next_run_and_an_untracked_one_never() {
+    #[composable]
+    fn callee(cx: &mut Composer<Ui>, count: &State<u8>) {
+        let first = cx.remember(|| count.get());
+        log(format!("{first}{}", untracked(|| count.get())));
+    }
+
+    let count = State::new(0);
+    let mut app = App::new(clone!(count, move |cx| callee(cx, &count)));
+    count.set(1);
+    assert_eq!(app.frame(), "01");
+    count.set(2);
+    assert_eq!(app.frame(), "");
+}
+
+#[test]
+fn a_scope_that_invalidates_itself_runs_next_frame_though_its_sibling_leaves() {
+    #[composable]
+    fn climber(cx: &mut Composer<Ui>) {
+        let height = cx.state(|| 0);
+        log(height.get().to_string());
+        height.set(2.min(height.get() + 1));
+    }
+
+    let mut app = App::with(true, |cx, sibling| {
+        if sibling {
+            text(cx, "sibling");
+        }
+        climber(cx);
+    });
+    assert_eq!(app.started, "0");
+    assert_eq!([app.set(false), app.frame(), app.frame()], ["1", "2", ""]);
+}
+
+#[test]
+fn a_call_that_leaves_releases_everything_it_kept() {
+    #[composable]
+    fn keeper(cx: &mut Composer<Ui>, list: &[Rc<()>], get: impl Fn() -> Rc<()> + 'static) {
+        cx.remember(|| (list.to_vec(), get()));
+    }
+
+    let token = Rc::new(());
+    let mut app = App::with(
+        false,
+        clone!(token, move |cx, shown| {
+            if shown {
+                keeper(
+                    cx,
+                    std::slice::from_ref(&token),
+                    clone!(token, move || Rc::clone(&token)),
+                );
+            }
+        }),
+    );
+    for _ in 0..100 {
+        app.set(true);
+        app.rerun();
+        assert_eq!(Rc::strong_count(&token), 6);
+        app.set(false);
+        assert_eq!(Rc::strong_count(&token), 2);
+    }
 }
 
 #[test]
