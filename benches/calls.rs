@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 use reprise::{Composer, Recomposer, State, Tree, composable};
 
 type Ui = Tree<()>;
@@ -50,7 +50,7 @@ fn caption(cx: &mut Composer<Ui>, text: &str) {
 
 #[composable]
 fn button(cx: &mut Composer<Ui>, on_click: impl Fn() -> u64 + 'static) {
-    black_box(on_click);
+    black_box(&on_click);
 }
 
 #[composable]
@@ -104,5 +104,8 @@ fn calls(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, calls);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    calls(&mut criterion);
+    criterion.final_summary();
+}

@@ -187,7 +187,7 @@ fn a_running_handler_can_be_replaced_many_times() {
     }
 
     APP.set(Some(App::with(1, |cx, n| {
-        button(cx, move || replace_from_inside(n))
+        button(cx, move || replace_from_inside(n));
     })));
     assert_eq!(click(), 54321);
     APP.take();

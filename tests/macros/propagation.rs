@@ -45,7 +45,7 @@ fn plain_step(cx: &mut Composer<Ui>, value: &Large, depth: u8, round: u8) {
 #[test]
 fn ten_levels_compare_once_and_keep_once() {
     let mut app = App::with((1, 0), |cx, (n, round)| {
-        chain(cx, &Large(vec![n]), 10, round)
+        chain(cx, &Large(vec![n]), 10, round);
     });
     assert_eq!(app.started, "clone");
     assert_eq!(app.set((1, 1)), "eq");
@@ -133,7 +133,7 @@ fn switching_between_equal_values_skips() {
     }
 
     let mut app = App::with(true, |cx, first| {
-        parent(cx, &Large(vec![1]), &Large(vec![1]), first)
+        parent(cx, &Large(vec![1]), &Large(vec![1]), first);
     });
     assert_eq!(app.set(false), "eq eq eq");
 }

@@ -161,18 +161,18 @@ fn mutual_recursion_with_a_closure() {
     #[composable]
     fn even(cx: &mut Composer<Ui>, n: u8, done: impl Fn(&str) + 'static) {
         if n == 0 {
-            done("even")
+            done("even");
         } else {
-            odd(cx, n - 1, move |it| done(it))
+            odd(cx, n - 1, move |it| done(it));
         }
     }
 
     #[composable]
     fn odd(cx: &mut Composer<Ui>, n: u8, done: impl Fn(&str) + 'static) {
         if n == 0 {
-            done("odd")
+            done("odd");
         } else {
-            even(cx, n - 1, done)
+            even(cx, n - 1, done);
         }
     }
 
@@ -194,7 +194,7 @@ fn patterns_as_parameters() {
     }
 
     let mut app = App::with(0, |cx, hidden| {
-        patterns(cx, (1, hidden), &Badge(2), &[3; 2], 3)
+        patterns(cx, (1, hidden), &Badge(2), &[3; 2], 3);
     });
     assert_eq!(app.started, "1234");
     assert_eq!(app.set(0), "");
