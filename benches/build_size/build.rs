@@ -5,10 +5,13 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs, io};
 
-const COMPONENTS: usize = 500;
+/// 500, unless `COMPONENTS` asks for a quicker run.
+fn components() -> usize {
+    env::var("COMPONENTS").map_or(500, |count| count.parse().expect("COMPONENTS is a number"))
+}
 
 fn children(index: usize) -> impl Iterator<Item = usize> {
-    (2 * index + 1..=2 * index + 2).filter(|&child| child < COMPONENTS)
+    (2 * index + 1..=2 * index + 2).filter(|&child| child < components())
 }
 
 fn reprise(index: usize) -> String {
@@ -71,9 +74,10 @@ fn Part{index}(id: u32, title: String, on_reset: EventHandler) -> Element {{
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-env-changed=COMPONENTS");
     let directory = env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR");
     let write = |name: &str, component: fn(usize) -> String| {
-        let source: String = (0..COMPONENTS).map(component).collect();
+        let source: String = (0..components()).map(component).collect();
         fs::write(Path::new(&directory).join(name), source)
     };
     write("reprise.rs", reprise)?;

@@ -112,8 +112,8 @@ impl HandleTypes {
     }
 
     /// Whether both closures are handles, and to the same cell.
-    fn same_handle<F: 'static>(&self, kept: &F, new: &F) -> bool {
-        let cell_of = self.0.get(&TypeId::of::<F>());
+    fn same_handle(&self, kept: &dyn Any, new: &dyn Any) -> bool {
+        let cell_of = self.0.get(&new.type_id());
         cell_of.is_some_and(|cell_of| cell_of(kept) == cell_of(new))
     }
 }

@@ -1,4 +1,7 @@
 //! A cell that shows composition its pending value, and everything else the committed one.
+//!
+//! This code is compiled anew for each closure that a program passes, so it avoids iterator
+//! adapters and closures of its own.
 
 use std::cell::{Cell, OnceCell, Ref, RefCell};
 
@@ -24,15 +27,31 @@ impl<T> Places<T> {
     }
 
     fn at(&self, index: usize) -> &RefCell<Option<T>> {
-        self.here.get(index).unwrap_or_else(|| {
-            let more = self.more.get_or_init(|| Box::new(Self::new(None)));
-            more.at(index - self.here.len())
-        })
+        if index < 2 {
+            return &self.here[index];
+        }
+        self.more.get_or_init(Self::vacant).at(index - 2)
     }
 
-    fn iter(&self) -> impl Iterator<Item = &RefCell<Option<T>>> {
-        std::iter::successors(Some(self), |places| places.more.get().map(|more| &**more))
-            .flat_map(|places| &places.here)
+    #[cold]
+    fn vacant() -> Box<Self> {
+        Box::new(Self::new(None))
+    }
+
+    fn len(&self) -> usize {
+        match self.more.get() {
+            Some(more) => 2 + more.len(),
+            None => 2,
+        }
+    }
+
+    /// Exchanges `value` with what is at `index`, unless that is borrowed. Tells whether it did.
+    fn try_swap(&self, index: usize, value: &mut Option<T>) -> bool {
+        let Ok(mut place) = self.at(index).try_borrow_mut() else {
+            return false;
+        };
+        std::mem::swap(&mut *place, value);
+        true
     }
 }
 
@@ -89,15 +108,12 @@ impl<T> LatestCell<T> {
 
     /// Makes `value` the pending value, and invalidates the scopes that read the last one.
     pub(crate) fn replace(&self, value: T) {
-        let (index, mut place) = (0..)
-            .filter(|&index| index != self.committed.place.get())
-            .find_map(|index| Some((index, self.places.at(index).try_borrow_mut().ok()?)))
-            .expect("places are added until one is free");
-        let superseded = place.replace(value);
-        drop(place);
+        let (mut value, mut index) = (Some(value), 0);
+        while index == self.committed.place.get() || !self.places.try_swap(index, &mut value) {
+            index += 1;
+        }
         self.pending.place.set(index);
         self.pending.readers.notify();
-        drop(superseded);
     }
 }
 
@@ -105,11 +121,10 @@ impl<T> Staged for LatestCell<T> {
     fn commit(&self) {
         self.committed.place.set(self.pending.place.get());
         self.committed.readers.notify();
-        for (index, place) in self.places.iter().enumerate() {
+        for index in 0..self.places.len() {
             if index != self.committed.place.get() {
-                // Dropped after the borrow has ended: a destructor may read this cell.
-                let superseded = place.try_borrow_mut().map(|mut place| place.take());
-                drop(superseded);
+                // The old value drops once its place is free: a destructor may read this cell.
+                self.places.try_swap(index, &mut None);
             }
         }
     }
