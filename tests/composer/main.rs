@@ -1,5 +1,20 @@
 //! How composition behaves, through the public API.
 
+mod boundaries;
+mod children;
+mod errors;
+mod frames;
+mod inputs;
+mod items;
+mod lifecycle;
+mod limits;
+mod locals;
+mod memo;
+mod movable;
+mod nodes;
+mod paused;
 mod portal;
 mod properties;
-mod smoke;
+mod reuse;
+mod subcomposer;
+mod support;
