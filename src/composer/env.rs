@@ -96,6 +96,7 @@ impl<A> Composer<A> {
     /// Runs `content` in another environment.
     #[inline]
     pub(super) fn within<R>(&mut self, env: Rc<Env>, content: impl FnOnce(&mut Self) -> R) -> R {
+        self.core.check_stack();
         let within = Within {
             outer: mem::replace(&mut self.core.env, env),
             cx: self,

@@ -41,16 +41,15 @@ impl Runtime {
         }
         let unit = &mut core.units[id.index()];
         unit.round = Some(round);
-        if unit.stopped {
-            core.end_own_round(id);
-            core.take_errors(earlier_errors)?;
-            return Ok(Progress::Caught);
-        }
-        Ok(if finished {
-            Progress::Finished
-        } else {
-            Progress::Paused
-        })
+        let progress = match (unit.stopped, finished) {
+            (true, _) => {
+                core.end_own_round(id);
+                Progress::Caught
+            }
+            (false, true) => Progress::Finished,
+            (false, false) => Progress::Paused,
+        };
+        core.take_errors(earlier_errors).map(|()| progress)
     }
 
     fn begin_round(

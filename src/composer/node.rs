@@ -275,6 +275,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
     /// Runs `content`, whose nodes become this node's children.
     #[inline]
     pub fn children<R>(mut self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
+        self.group.core.check_stack();
         content(&mut self.group)
     }
 }

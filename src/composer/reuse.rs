@@ -84,6 +84,7 @@ impl Core {
     fn reset_entries(&mut self, id: ScopeId, range: Range<usize>, scopes: &mut Worklist) {
         self.mark_changed(id, Flags::TOUCHED);
         let changes = &mut self.units[self.pass.unit.index()].changes;
+        let listed = scopes.len();
         for index in range {
             match self.table.entry_mut(id, index) {
                 Some(Entry::Link { segment, .. }) => scopes.push(*segment),
@@ -116,6 +117,8 @@ impl Core {
                 _ => {}
             }
         }
+        // The list is worked off from its end, and the host should hear of nodes in document order.
+        scopes[listed..].reverse();
     }
 }
 

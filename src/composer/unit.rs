@@ -110,6 +110,24 @@ impl Core {
         }
     }
 
+    /// The oldest composition that a frame has to compose. Drops the entries before it, which are
+    /// out of date.
+    #[inline]
+    pub(super) fn first_ready(&mut self) -> Option<UnitId> {
+        while let Some(&Reverse((serial, id))) = self.ready.peek() {
+            if self.units.get(id.index()).is_some_and(|unit| {
+                unit.serial == serial
+                    && unit.ready
+                    && !unit.ticket.is_disposed()
+                    && !unit.ticket.is_manual()
+            }) {
+                return Some(id);
+            }
+            self.ready.pop();
+        }
+        None
+    }
+
     /// Gives the compositions that waited for another one a new chance.
     #[inline]
     pub(super) fn unblock(&mut self) {

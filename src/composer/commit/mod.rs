@@ -118,6 +118,8 @@ impl Core {
         self.set_phase(id, Phase::Idle);
         self.units.remove(id.index()).ticket.forget_unit();
         crate::capacity::trim(&mut self.units);
+        // Its own entry must not ask for a frame.
+        self.first_ready();
         if let Some(paused) = &mut self.frame {
             paused.units.retain(|&unit| unit != id);
             paused.unfinished.retain(|&unit| unit != id);

@@ -79,7 +79,7 @@ impl Core {
         while let Some(&Level { scope, .. }) = self.pass.path.levels.last() {
             if self.table[scope].is(Flags::WORK) {
                 if base == 0 {
-                    if progressed && should_pause.as_mut().is_some_and(|ask| ask()) {
+                    if progressed && self.asks_to_pause(&mut should_pause) {
                         return false;
                     }
                     progressed = true;

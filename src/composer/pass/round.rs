@@ -1,11 +1,12 @@
 //! A round: the passes that share one snapshot and end in one commit.
 
-use std::cmp::Reverse;
 use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::limits::stack_address;
 use super::{Composing, ShouldPause};
 use crate::composer::core::Core;
+use crate::composer::error::Error;
 use crate::composer::unit::{Phase, UnitId};
 use crate::snapshot::Pin;
 
@@ -45,13 +46,24 @@ impl Core {
                 }
                 return true;
             };
-            let pauses = progressed && should_pause.as_mut().is_some_and(|ask| ask());
+            let pauses = progressed && self.asks_to_pause(&mut should_pause);
             if pauses || !self.compose_unit(unit, should_pause.as_deref_mut()) {
                 round.unfinished.push(unit);
                 return false;
             }
             progressed = true;
         }
+    }
+
+    /// A check that panics counts as a yes, which leaves the pass fit to go on.
+    #[inline]
+    pub(super) fn asks_to_pause(&mut self, should_pause: &mut ShouldPause<'_, '_>) -> bool {
+        should_pause.as_mut().is_some_and(|ask| {
+            catch_unwind(AssertUnwindSafe(ask)).unwrap_or_else(|payload| {
+                self.errors.push(Error::from_panic(payload));
+                true
+            })
+        })
     }
 
     #[inline]
@@ -71,19 +83,10 @@ impl Core {
             return None;
         }
         self.take_requests();
-        while let Some(Reverse((serial, id))) = self.ready.pop() {
-            let Some(unit) = self.units.get(id.index()) else {
-                continue;
-            };
-            if unit.serial != serial
-                || !unit.ready
-                || unit.ticket.is_disposed()
-                || unit.ticket.is_manual()
-            {
-                continue;
-            }
+        while let Some(id) = self.first_ready() {
+            self.ready.pop();
             if self.waits_for_parent(id) {
-                self.blocked.push(unit.ticket.clone());
+                self.blocked.push(self.units[id.index()].ticket.clone());
             } else {
                 self.join(round, id);
                 return Some(id);
