@@ -99,6 +99,10 @@ impl Runtime {
         should_pause: ShouldPause<'_, '_>,
         present: Option<&mut dyn FnMut(&mut dyn Any, bool)>,
     ) -> Result<bool, Error> {
+        if present.is_none() && self.demand() == Demand::Nothing {
+            crate::snapshot::drop_returned();
+            return Ok(false);
+        }
         let mut core = self.borrow_core()?;
         let mut round = core.frame.take().unwrap_or_default();
         if round.pin.is_none() {

@@ -34,6 +34,7 @@ mod track;
 mod value;
 mod view;
 
+pub(crate) use confined::drop_returned;
 pub use confined::{ThreadDerived, ThreadState};
 pub use derived::Derived;
 pub use info::{StateId, StateInfo};

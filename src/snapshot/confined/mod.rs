@@ -5,5 +5,5 @@ mod home;
 mod state;
 
 pub use derived::ThreadDerived;
-pub(super) use home::drop_returned;
+pub(crate) use home::drop_returned;
 pub use state::ThreadState;
