@@ -51,3 +51,12 @@ pub mod prelude {
 
 #[doc(hidden)]
 pub mod macro_support;
+
+/// Runs the code of the manual as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/guide.md")]
+    struct Guide;
+}

@@ -57,10 +57,14 @@ pub type Given<I> = <<I as Input>::Kept as Kept>::Given;
 
 /// The copy of an input that outlives the call.
 pub trait Kept: 'static {
+    /// See [`Lent`].
     type Lent<'a>;
+    /// See [`Given`].
     type Given: 'static;
 
+    /// Lends the copy to a closure.
     fn lend(&self) -> Self::Lent<'_>;
+    /// Copies it again, for a closure to own.
     fn give(&self) -> Self::Given;
 }
 
