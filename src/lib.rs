@@ -25,6 +25,7 @@ mod invariant;
 mod recomposer;
 mod slot_table;
 mod sorting;
+mod trace;
 
 pub use composer::params::rule::Stable;
 pub use composer::{

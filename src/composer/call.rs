@@ -162,6 +162,7 @@ impl Core {
             .remove(Flags::WORK | Flags::FAILED | Flags::DORMANT);
         scope.flags |= Flags::STALE;
         let (body, env, info) = (scope.body.take(), scope.env.clone(), scope.info);
+        let _span = crate::trace::composable(info);
         self.note_run(info);
         let observation = self.subscriber.observe(reader(id));
         let mut running = Running {

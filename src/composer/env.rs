@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::boundary::Boundary;
 use super::context::Composer;
+use super::key_path::KeyPath;
 
 pub(super) type LocalId = usize;
 
@@ -25,6 +26,7 @@ pub(super) struct Env {
     /// Sorted.
     bindings: Vec<(LocalId, Rc<dyn Binding>)>,
     pub(super) boundary: Option<Rc<Boundary>>,
+    pub(super) keys: Option<Rc<KeyPath>>,
     /// The default values calculated so far, shared by the whole runtime.
     pub(super) defaults: Rc<RefCell<HashMap<LocalId, Rc<dyn Any>>>>,
 }
@@ -61,6 +63,13 @@ impl Env {
         }
     }
 
+    pub(super) fn with_keys(&self, keys: KeyPath) -> Self {
+        Self {
+            keys: Some(Rc::new(keys)),
+            ..self.clone()
+        }
+    }
+
     /// Whether content composed in one need not run again in the other.
     pub(super) fn is_equivalent(&self, other: &Self) -> bool {
         let same_binding =
@@ -68,6 +77,7 @@ impl Env {
                 a == b && (Rc::ptr_eq(ours, theirs) || ours.is_equivalent(&**theirs))
             };
         self.boundary.as_ref().map(Rc::as_ptr) == other.boundary.as_ref().map(Rc::as_ptr)
+            && self.keys == other.keys
             && self.bindings.len() == other.bindings.len()
             && self.bindings.iter().zip(&other.bindings).all(same_binding)
     }

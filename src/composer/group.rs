@@ -158,12 +158,22 @@ impl<A> Composer<A> {
         key: K,
         content: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let site = Location::caller();
+        let (site, label) = (Location::caller(), self.core.label(&key));
+        self.keyed_group(site, key).under_key(site, label, content)
+    }
+
+    /// Opens the group of `key`, which does not become part of the key path.
+    #[inline]
+    pub(super) fn keyed_group<K: Hash + Eq + 'static>(
+        &mut self,
+        site: Site,
+        key: K,
+    ) -> Group<'_, A> {
         let opened = match self.core.open_keyed::<K, K>(site, &key) {
             Some(opened) => opened,
             None => self.core.open_new_keyed(site, key),
         };
-        content(&mut Group::new(self, opened))
+        Group::new(self, opened)
     }
 
     /// Like [`key`](Self::key), for a borrowed key such as a `&str`, which is copied only when new.
@@ -173,10 +183,10 @@ impl<A> Composer<A> {
     where
         Q: Hash + Eq + ToOwned<Owned: Hash + 'static> + ?Sized,
     {
-        let site = Location::caller();
+        let (site, label) = (Location::caller(), self.core.label(key));
         let opened = self.core.open_keyed::<Q::Owned, Q>(site, key);
         let opened = opened.unwrap_or_else(|| self.core.open_new_keyed(site, key.to_owned()));
-        content(&mut Group::new(self, opened))
+        Group::new(self, opened).under_key(site, label, content)
     }
 
     #[doc(hidden)]

@@ -15,6 +15,7 @@ use super::layout::{Effect, Entry, Slot, fingerprint, same_site};
 use super::runtime::Runtime;
 use super::scope::Flags;
 use crate::slot_table::Anchor;
+use crate::trace::EffectSite;
 
 /// Callbacks for a value of [`Composer::remember_lifecycle`].
 ///
@@ -49,6 +50,7 @@ impl<T: Lifecycle + ?Sized> Lifecycle for Rc<T> {
 /// One remembering of a [`Lifecycle`].
 pub(super) struct Hook<L: ?Sized = dyn Lifecycle> {
     pub(super) origin: Origin,
+    site: EffectSite,
     stage: Cell<Stage>,
     lifecycle: L,
 }
@@ -77,13 +79,24 @@ impl Hook {
             Stage::SideEffect => {}
             Stage::Entered | Stage::Gone => return,
         }
+        let _span = self.site.enter(if self.is_side_effect() {
+            "side effect"
+        } else {
+            "remembered"
+        });
         self.lifecycle.remembered();
     }
 
     pub(super) fn leave(&self) {
         match self.stage.replace(Stage::Gone) {
-            Stage::Fresh => self.lifecycle.abandoned(),
-            Stage::Entered => self.lifecycle.forgotten(),
+            Stage::Fresh => {
+                let _span = self.site.enter("abandoned");
+                self.lifecycle.abandoned();
+            }
+            Stage::Entered => {
+                let _span = self.site.enter("forgotten");
+                self.lifecycle.forgotten();
+            }
             Stage::SideEffect | Stage::Gone => {}
         }
     }
@@ -185,7 +198,7 @@ impl<A> Composer<A> {
             None => core.store_hook(
                 site,
                 found,
-                core.hook(Stage::SideEffect, SideEffect(Cell::new(Some(effect)))),
+                core.hook(site, Stage::SideEffect, SideEffect(Cell::new(Some(effect)))),
             ),
         }
         core.cursor.index += 1;
@@ -207,7 +220,7 @@ impl Core {
                 .lifecycle_at::<Keyed<K::Kept, L>>(index)
                 .is_some_and(|kept| keys.matches(&kept.0)))
         {
-            let hook = self.hook(Stage::Fresh, Keyed(keys.keep(), init(keys, self)));
+            let hook = self.hook(site, Stage::Fresh, Keyed(keys.keep(), init(keys, self)));
             self.store_hook(site, found, hook);
         }
         self.cursor.index += 1;
@@ -232,9 +245,10 @@ impl Core {
         }
     }
 
-    fn hook(&self, stage: Stage, lifecycle: impl Lifecycle) -> Rc<Hook> {
+    fn hook(&self, site: Site, stage: Stage, lifecycle: impl Lifecycle) -> Rc<Hook> {
         Rc::new(Hook {
             origin: self.origin(),
+            site: EffectSite::new(site),
             stage: Cell::new(stage),
             lifecycle,
         })

@@ -29,6 +29,7 @@ mod group;
 mod info;
 mod input;
 mod items;
+mod key_path;
 mod layout;
 mod lifecycle;
 mod local;

@@ -1,5 +1,6 @@
 //! Reuse and deactivation: the nodes stay, and everything remembered goes.
 
+use std::hash::Hash;
 use std::ops::Range;
 use std::panic::Location;
 
@@ -16,7 +17,11 @@ impl<A> Composer<A> {
     ///
     /// See [`NodeBuilder::reusable`](crate::NodeBuilder::reusable) for which nodes are kept.
     #[track_caller]
-    pub fn reusable<K: Input, R>(&mut self, key: K, content: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn reusable<K: Input + Hash, R>(
+        &mut self,
+        key: K,
+        content: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let site = Location::caller();
         let mut changed = false;
         let is_current = |kept: &K::Kept| {
@@ -30,7 +35,7 @@ impl<A> Composer<A> {
         if changed {
             cx.core.reset_open_group();
         }
-        content(cx)
+        cx.under_key(site, cx.core.label(&key), content)
     }
 
     /// Runs `content` while `active`. Otherwise its nodes stay in the tree, deactivated, while its

@@ -171,6 +171,7 @@ impl Runtime {
         batch: &mut Vec<UnitId>,
         in_hand: Option<InHand<'_>>,
     ) -> (RefMut<'a, Core>, bool) {
+        let _span = crate::trace::commit(batch.len());
         let _composing = Composing::set(false);
         let mut aftermath = core.builder.spare_aftermath.take().unwrap_or_default();
         let changed = core.commit(batch, in_hand, &mut aftermath);

@@ -140,6 +140,7 @@ impl Executor {
         let Some((Some(mut work), reporter)) = taken else {
             return;
         };
+        let _span = crate::trace::task();
         let waker = turn.waker();
         // From here on, a wake-up queues the task again.
         turn.run();

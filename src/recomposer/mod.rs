@@ -134,6 +134,7 @@ impl<A: Applier> Recomposer<A> {
         should_pause: ShouldPause<'_, '_>,
         present: Option<&mut dyn FnMut(&mut dyn Any, bool)>,
     ) -> Result<bool, Error> {
+        let _span = crate::trace::frame(now);
         let services = &self.scheduler.services;
         let mut result = if services.begin_frame(tree, now) {
             self.run_visited_frame(tree, should_pause, present)

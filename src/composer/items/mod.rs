@@ -110,7 +110,7 @@ impl<A, T, K, KeyOf, F> Body for Row<Items<A, T, K, KeyOf, F>, T, K>
 where
     Items<A, T, K, KeyOf, F>: Body,
     T: 'static,
-    K: 'static,
+    K: Hash + 'static,
     F: Fn(&mut Composer<A>, &T),
 {
     fn run(&mut self, core: &mut Core) {
@@ -119,8 +119,9 @@ where
             .skip(1)
             .find(|&id| !core.table[id].is(Flags::CHUNK));
         let list = list.and_then(|id| core.table[id].body::<Items<A, T, K, KeyOf, F>>());
-        let content = list.expect("a row runs after its list has").content.clone();
-        content(Composer::of(core), &self.element);
+        let list = list.expect("a row runs after its list has");
+        let (site, content, label) = (list.site, list.content.clone(), core.label(&self.key));
+        Composer::of(core).under_key(site, label, |cx| content(cx, &self.element));
     }
 }
 

@@ -100,8 +100,7 @@ impl<A: 'static> Composer<A> {
     #[track_caller]
     pub fn place<P: Clone + PartialEq + 'static>(&mut self, movable: &Movable<A, P>, argument: P) {
         let site = Location::caller();
-        self.key(Rc::as_ptr(&movable.instances), |cx| {
-            cx.core.place(site, movable, argument)
-        });
+        let cx = &mut *self.keyed_group(site, Rc::as_ptr(&movable.instances));
+        cx.core.place(site, movable, argument);
     }
 }

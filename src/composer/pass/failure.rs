@@ -33,9 +33,12 @@ impl Core {
     pub(in crate::composer) fn begin_inline_call(&mut self, site: Site, info: &'static Info) {
         self.note_run(info);
         let depth = self.pass.path.levels.len();
-        self.pass
-            .inline_calls
-            .push(InlineCall { site, info, depth });
+        self.pass.inline_calls.push(InlineCall {
+            site,
+            info,
+            depth,
+            _span: crate::trace::composable(info),
+        });
     }
 
     #[inline]

@@ -54,6 +54,7 @@ struct Level {
 }
 
 struct InlineCall {
+    _span: crate::trace::Span,
     site: Site,
     info: &'static Info,
     /// The length of the path when it was called.

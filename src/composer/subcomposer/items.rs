@@ -1,6 +1,6 @@
 //! The compositions of a subcomposer: those that have a key, and the pool of those that had one.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
@@ -14,6 +14,7 @@ use crate::applier::Applier;
 use crate::composer::composition::Composition;
 use crate::composer::context::Composer;
 use crate::composer::error::Error;
+use crate::composer::key_path::{Label, keyed_content};
 use crate::composer::ticket::{Mount, Ticket};
 
 /// How many layouts get the chance to ask for an item that was prefetched.
@@ -65,7 +66,8 @@ impl<A: Applier, K: Hash + Eq> Items<A, K> {
         key: K,
         content: F,
         shared: &Shared<A, K>,
-    ) -> Result<Claim<F>, Error> {
+    ) -> Result<Claim<impl FnMut(&mut Composer<A>) + use<A, K, F>>, Error> {
+        let content = keyed_content(shared.site, Label::of(&key), content);
         let placed = Usage::Placed(self.layout);
         let item = match self.by_key.entry(key) {
             Entry::Occupied(item) => item.into_mut(),
@@ -85,8 +87,8 @@ impl<A: Applier, K: Hash + Eq> Items<A, K> {
                 "one layout composed the same key twice. Keys must be unique",
             ));
         }
-        let same_type =
-            mem::replace(&mut item.content_type, TypeId::of::<F>()) == TypeId::of::<F>();
+        let content_type = Any::type_id(&content);
+        let same_type = mem::replace(&mut item.content_type, content_type) == content_type;
         Ok(Claim {
             ticket: item.ticket(),
             was_prefetched: matches!(mem::replace(&mut item.usage, placed), Usage::Prefetched(_)),
@@ -102,6 +104,7 @@ impl<A: Applier, K: Hash + Eq> Items<A, K> {
         content: F,
         shared: &Shared<A, K>,
     ) -> Option<Rc<Ticket>> {
+        let content = keyed_content(shared.site, Label::of(&key), content);
         let usage = Usage::Prefetched(self.layout);
         let item = self
             .by_key

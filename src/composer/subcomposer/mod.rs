@@ -142,7 +142,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
     }
 }
 
-impl<A: Applier, K: Hash + Eq> Subcomposer<A, K> {
+impl<A: Applier, K: Hash + Eq + 'static> Subcomposer<A, K> {
     /// Runs one layout. Afterwards the items that it composed are in the tree in that order. The
     /// others are detached and deactivated, to be reused for other keys, or disposed.
     ///

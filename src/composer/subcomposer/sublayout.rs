@@ -24,7 +24,7 @@ pub struct Sublayout<'a, A, K> {
     placed: Vec<Rc<Ticket>>,
 }
 
-impl<'a, A: Applier, K: Hash + Eq> Sublayout<'a, A, K> {
+impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
     /// Composes and commits the item of `key`, and returns its top-level nodes.
     ///
     /// A new key reuses a deactivated item that had the same closure type, if there is one.
