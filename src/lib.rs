@@ -42,6 +42,11 @@ pub use recomposer::{Presenter, ThreadPresenter};
 pub use reprise_macros::composable;
 pub use slot_table::{Anchor, SlotError, SlotItem, SlotReader, SlotTable, SlotWriter};
 
+#[cfg(feature = "serde")]
+mod saveable;
+#[cfg(feature = "serde")]
+pub use saveable::{Problem, ProblemKind, RestoreError, Saver, StateHolder, StateRegistry};
+
 /// What nearly every file of composables needs.
 pub mod prelude {
     pub use crate::{

@@ -60,6 +60,8 @@ pub use error::{Error, ErrorKind, StackFrame};
 pub use group::Group;
 pub use info::{Info, Kind, Site};
 pub use input::{Copied, Given, Input, Kept, Lent, Text};
+#[cfg(feature = "serde")]
+pub(crate) use key_path::KeyPart;
 pub use lifecycle::Lifecycle;
 pub(crate) use lifecycle::Reporter;
 pub use local::{Local, Locals};

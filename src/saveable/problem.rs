@@ -1,0 +1,108 @@
+//! What can go wrong with one entry, and with the data as a whole.
+
+use std::fmt;
+
+use super::format::VERSION;
+
+/// An entry of saved state that was not restored or not saved. The others are not affected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub(super) kind: ProblemKind,
+    pub(super) line: Option<usize>,
+    pub(super) entry: Option<String>,
+    pub(super) data: Option<String>,
+    pub(super) reason: String,
+}
+
+/// The cause of a [`Problem`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// A line is not as it was written.
+    Damaged,
+    /// The data is cut short, or lines are gone from it.
+    Incomplete,
+    /// The value does not fit the type that now has its name, or the saver refused it.
+    Mismatched,
+    /// The value was saved with other inputs, and so is reset.
+    Outdated,
+    /// The value cannot be serialised, or cannot be read back. It is not saved.
+    Unsavable,
+    /// The value is saved, but reads back unequal.
+    Altered,
+}
+
+impl Problem {
+    /// The cause.
+    pub fn kind(&self) -> ProblemKind {
+        self.kind
+    }
+
+    /// The line of the restored data, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    /// The entry's path, such as `[Int(7),Value("count",0)]`, as far as it can be read.
+    pub fn entry(&self) -> Option<&str> {
+        self.entry.as_deref()
+    }
+
+    /// The damaged line, or the value that was not restored. The next save will not have it.
+    pub fn data(&self) -> Option<&str> {
+        self.data.as_deref()
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("saved state")?;
+        if let Some(entry) = &self.entry {
+            write!(f, " {entry}")?;
+        }
+        if let Some(line) = self.line {
+            write!(f, " at line {line}")?;
+        }
+        let (what, remedy) = match self.kind {
+            ProblemKind::Damaged => ("is damaged", "The line is left out"),
+            ProblemKind::Incomplete => ("is incomplete", "What is missing starts afresh"),
+            ProblemKind::Mismatched => (
+                "does not fit",
+                "It starts afresh. Give a changed type a new name, or a `Saver` that reads both forms",
+            ),
+            ProblemKind::Outdated => ("is out of date", "It starts afresh"),
+            ProblemKind::Unsavable => ("is not saved", "Convert it with a `Saver`"),
+            ProblemKind::Altered => ("is not saved exactly", "Convert it with a `Saver`"),
+        };
+        write!(f, " {what}: {}. {remedy}", self.reason)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// Why no entry at all was restored. Keep the data: saving over it would lose it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RestoreError {
+    /// The data is in this later version of the format.
+    NewerVersion(u64),
+    /// The data has neither the header nor any whole entry.
+    NotSavedState,
+}
+
+impl fmt::Display for RestoreError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NewerVersion(version) => write!(
+                f,
+                "the saved state has format version {version}, and this program reads up to \
+                 version {VERSION}. Use the newer program that wrote it"
+            ),
+            Self::NotSavedState => f.write_str(
+                "this is not saved state: expected UTF-8 text that starts with `reprise-saved-state`",
+            ),
+        }
+    }
+}
+
+impl std::error::Error for RestoreError {}
