@@ -23,10 +23,35 @@ pub use presenter::{Presenter, ThreadPresenter};
 pub use waking::NextFrame;
 use waking::Scheduler;
 
+/// What the host runs under a frame's snapshot. It is told whether the tree changed.
+type Present<'a> = Option<&'a mut dyn FnMut(&mut dyn Any, bool)>;
+
 /// Keeps compositions on a tree of type `A` up to date, one [`frame`](Self::frame) at a time.
 ///
 /// It stays on its thread, while state may be written from any. Dropping it runs every cleanup,
 /// and leaves the nodes to the tree's owner.
+///
+/// ```
+/// use reprise::prelude::*;
+/// use reprise::testing::{RecordingTree, text};
+/// use std::time::{Duration, Instant};
+///
+/// let (mut tree, mut recomposer) = (RecordingTree::new(), Recomposer::new());
+/// let _app = recomposer.compose(tree.root(), |cx| {
+///     let clock = cx.clock();
+///     let status = cx.produce_state(|| "waiting", (), async move |status, ()| {
+///         clock.sleep(Duration::from_millis(5)).await;
+///         status.set("done");
+///     });
+///     text(cx, status.get());
+/// });
+/// let start = Instant::now();
+/// while tree.text() != "done" {
+///     recomposer.wait();
+///     recomposer.frame(&mut tree, start.elapsed())?;
+/// }
+/// # Ok::<(), reprise::Error>(())
+/// ```
 pub struct Recomposer<A> {
     pub(crate) runtime: Rc<Runtime>,
     scheduler: Rc<Scheduler>,
@@ -132,7 +157,7 @@ impl<A: Applier> Recomposer<A> {
         tree: &mut A,
         now: Duration,
         should_pause: ShouldPause<'_, '_>,
-        present: Option<&mut dyn FnMut(&mut dyn Any, bool)>,
+        present: Present<'_>,
     ) -> Result<bool, Error> {
         let _span = crate::trace::frame(now);
         let services = &self.scheduler.services;
@@ -159,7 +184,7 @@ impl<A: Applier> Recomposer<A> {
         &self,
         tree: &mut A,
         should_pause: ShouldPause<'_, '_>,
-        present: Option<&mut dyn FnMut(&mut dyn Any, bool)>,
+        present: Present<'_>,
     ) -> Result<bool, Error> {
         let mut present = present.map(|present| move |tree: &mut dyn Any, _| present(tree, true));
         let result = self.runtime.frame(
