@@ -147,7 +147,7 @@ impl Store<str> for Own<CompactString> {
 /// A copy of a type whose size in bytes is all that it costs: its own if small, else shared.
 #[derive(Debug)]
 pub enum Flat<Small, Large> {
-    /// At most [`SMALL_BYTES`].
+    /// At most `SMALL_BYTES`.
     Small(Own<Small>),
     /// Anything larger.
     Large(Shared<Large>),
