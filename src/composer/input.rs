@@ -125,6 +125,19 @@ impl Kept for Text {
     }
 }
 
+/// Reuses the allocation, if there is one. `clear` and `push_str` would too, but they link the code
+/// and the Unicode tables that report a bad slice of a string.
+#[inline]
+pub(super) fn overwrite(kept: &mut CompactString, text: &str) {
+    *kept = if kept.is_heap_allocated() {
+        let mut buffer = std::mem::take(kept).into_string();
+        text.clone_into(&mut buffer);
+        CompactString::from_string_buffer(buffer)
+    } else {
+        CompactString::new(text)
+    };
+}
+
 macro_rules! text_inputs {
     ($($type:ty),+) => {$(
         impl Input for $type {
@@ -142,12 +155,7 @@ macro_rules! text_inputs {
 
             #[inline]
             fn update(&self, kept: &mut Text) {
-                if kept.0.is_heap_allocated() {
-                    kept.0.clear();
-                    kept.0.push_str(self);
-                } else {
-                    *kept = self.keep();
-                }
+                overwrite(&mut kept.0, self);
             }
         }
     )+};

@@ -55,3 +55,21 @@ fn a_binding_can_calculate_a_value_of_any_type() {
     whole.set(6);
     assert_eq!(frame_log(&mut recomposer, &mut tree), ["Half(3)"]);
 }
+
+#[test]
+fn kept_text_follows_changes_between_short_and_long() {
+    #[composable]
+    fn label(cx: &mut Composer<Logs>, text: &str) {
+        cx.node(|tree| tree.add(Vec::new()))
+            .set(text, |tree, node, text| tree[*node].push(text.to_owned()));
+    }
+
+    let (mut tree, mut recomposer) = (Logs::default(), Recomposer::new());
+    let text = State::new(String::new());
+    let content = clone!(text, move |cx: &mut Composer<Logs>| label(cx, &text.read()));
+    let _app = recomposer.compose(tree.root(), content);
+    for len in [1, 20, 15, 0, 30, 200, 2] {
+        text.set("é".repeat(len));
+        assert_eq!(frame_log(&mut recomposer, &mut tree), [text.get()]);
+    }
+}

@@ -187,3 +187,12 @@ fn tasks_and_the_clock_go_on_while_a_frame_is_paused() {
     host.settle();
     assert_eq!(host.text(), "2, 2, 2, 2, 2, end");
 }
+
+#[test]
+fn a_clock_that_is_first_used_late_knows_the_time() {
+    let (mut tree, mut recomposer) = (Tree::new(()), Recomposer::new());
+    for now in [ms(50), ms(20)] {
+        recomposer.frame(&mut tree, now).unwrap();
+    }
+    assert_eq!(recomposer.clock().now(), ms(50));
+}

@@ -11,6 +11,7 @@ use super::Params;
 use super::argument::{Argument, Kept};
 use super::rule::{Probe, Rule};
 use super::shared::{Loans, Shared};
+use crate::composer::input::overwrite;
 use crate::composer::{CompositionContext, Movable, Subcomposer};
 use crate::snapshot::{Derived, State, StateList, StateMap, StateSet, ThreadDerived, ThreadState};
 
@@ -132,8 +133,7 @@ impl Store<str> for Own<CompactString> {
     fn update<R: Rule<str>>(&mut self, _: &mut Params, value: &str) -> bool {
         let changed = !R::same(&self.0, value);
         if changed {
-            self.0.clear();
-            self.0.push_str(value);
+            overwrite(&mut self.0, value);
         }
         changed
     }
