@@ -17,10 +17,11 @@ const LONGEST_TIMEOUT_MS: u128 = i32::MAX as u128;
 
 thread_local! {
     /// Every composition on the page shares one loop. A waker must be `Send`, so it finds it here.
-    static HOST: RefCell<(Recomposer<Dom>, Dom)> = {
+    /// It is leaked because it lasts as long as the page, which so needs no code to drop it.
+    static HOST: &'static RefCell<(Recomposer<Dom>, Dom)> = {
         let recomposer = Recomposer::new();
         recomposer.set_waker(Arc::new(RequestFrame).into());
-        RefCell::new((recomposer, Dom::new()))
+        Box::leak(Box::new(RefCell::new((recomposer, Dom::new()))))
     };
     static FRAME: RefCell<Option<AnimationFrame>> = const { RefCell::new(None) };
     static ALARM: RefCell<Option<Timeout>> = const { RefCell::new(None) };
@@ -36,12 +37,10 @@ pub fn mount(
     root: web_sys::Element,
     content: impl FnMut(&mut Composer<Dom>) + 'static,
 ) -> Composition<Dom> {
-    HOST.with(|host| {
-        let host = host
-            .try_borrow()
-            .expect("`mount` cannot be called during a frame: use `cx.child_composition`");
-        host.0.compose(Node::new(root), content)
-    })
+    let Ok(host) = HOST.with(|&host| host.try_borrow()) else {
+        panic!("`mount` cannot be called during a frame: use `cx.child_composition`");
+    };
+    host.0.compose(Node::new(root), content)
 }
 
 struct RequestFrame;
@@ -60,7 +59,8 @@ fn request_frame() {
 
 fn run_frame(milliseconds: f64) {
     let now = Duration::from_micros((milliseconds * 1000.0) as u64);
-    let next = HOST.with_borrow_mut(|(recomposer, dom)| {
+    let next = HOST.with(|host| {
+        let (recomposer, dom) = &mut *host.borrow_mut();
         if let Err(error) = recomposer.frame(dom, now) {
             console::error_1(&error.to_string().into());
         }

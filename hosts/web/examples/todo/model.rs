@@ -1,6 +1,6 @@
 //! The list, and all that can be done to it. Nothing here knows of the DOM.
 
-use reprise::{State, StateList};
+use reprise::State;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Todo {
@@ -29,7 +29,7 @@ impl Filter {
 /// Made of handles, so a clone is the same list and a composable that takes it can skip.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Todos {
-    pub(crate) list: StateList<Todo>,
+    pub(crate) list: State<Vec<Todo>>,
     pub(crate) filter: State<Filter>,
     last_id: State<u32>,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Todos {
 impl Todos {
     pub(crate) fn new() -> Self {
         Self {
-            list: StateList::new(),
+            list: State::new(Vec::new()),
             filter: State::new(Filter::All),
             last_id: State::new(0),
         }
@@ -53,45 +53,43 @@ impl Todos {
         if let Some(title) = tidy(title) {
             let (id, done) = (self.last_id.get() + 1, false);
             self.last_id.set(id);
-            self.list.push(Todo { id, title, done });
+            self.list.update(|list| list.push(Todo { id, title, done }));
         }
     }
 
     /// Keeps the old title if the new one is blank.
     pub(crate) fn rename(&self, id: u32, title: &str) {
-        if let Some((title, (index, todo))) = tidy(title).zip(self.find(id)) {
-            self.list.set(index, Todo { title, ..todo });
+        if let Some(title) = tidy(title) {
+            self.edit(id, |list, index| list[index].title = title);
         }
     }
 
     pub(crate) fn toggle(&self, id: u32) {
-        if let Some((index, todo)) = self.find(id) {
-            let done = !todo.done;
-            self.list.set(index, Todo { done, ..todo });
-        }
+        self.edit(id, |list, index| list[index].done ^= true);
     }
 
     pub(crate) fn move_to_top(&self, id: u32) {
-        if let Some((index, _)) = self.find(id) {
-            self.list.insert(0, self.list.remove(index));
-        }
+        self.edit(id, |list, index| {
+            let todo = list.remove(index);
+            list.insert(0, todo);
+        });
     }
 
     pub(crate) fn delete(&self, id: u32) {
-        if let Some((index, _)) = self.find(id) {
-            self.list.remove(index);
-        }
+        self.edit(id, |list, index| drop(list.remove(index)));
     }
 
     pub(crate) fn clear_done(&self) {
-        self.list.retain(|todo| !todo.done);
+        self.list.update(|list| list.retain(|todo| !todo.done));
     }
 
-    /// A deleted row can get events until the next frame, so it may find nothing.
-    fn find(&self, id: u32) -> Option<(usize, Todo)> {
-        let list = self.list.read();
-        let index = list.iter().position(|todo| todo.id == id)?;
-        Some((index, list[index].clone()))
+    /// A deleted row can get events until the next frame, so there may be nothing to edit.
+    fn edit(&self, id: u32, edit: impl FnOnce(&mut Vec<Todo>, usize)) {
+        self.list.update(|list| {
+            if let Some(index) = list.iter().position(|todo| todo.id == id) {
+                edit(list, index);
+            }
+        });
     }
 }
 

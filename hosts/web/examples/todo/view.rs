@@ -13,12 +13,10 @@ pub(crate) fn app(cx: &mut Composer<Dom>) {
     element(cx, "h1").text("To do");
     new_todo(cx, &todos);
     element(cx, "ul").children(|cx| {
-        let rows = clone!(todos, move |cx: &mut Composer<Dom>, todo: &Todo| {
-            if todos.filter.get().shows(todo) {
-                row(cx, &todos, todo);
-            }
-        });
-        cx.items(&todos.list, |todo| todo.id, rows);
+        let (list, filter) = (todos.list.read(), todos.filter.get());
+        for todo in list.iter().filter(|todo| filter.shows(todo)) {
+            cx.key(todo.id, |cx| row(cx, &todos, todo));
+        }
     });
     footer(cx, &todos);
 }
