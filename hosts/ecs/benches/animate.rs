@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 use hecs::World;
 use reprise::prelude::*;
 use reprise_ecs::{Scene, entity};
@@ -83,5 +83,9 @@ fn assert_leaders_are_at(tick: u32, world: &mut World) {
     assert_eq!(moved.count() as u32, SQUADS);
 }
 
-criterion_group!(benches, composed, by_hand);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    composed(&mut criterion);
+    by_hand(&mut criterion);
+    criterion.final_summary();
+}
