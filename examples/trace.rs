@@ -38,7 +38,7 @@ fn scoreboard(cx: &mut Composer<RecordingTree>, scores: &StateList<(u32, u32)>) 
 
 #[composable]
 fn player(cx: &mut Composer<RecordingTree>, id: u32, points: u32) {
-    text(cx, &format!("player {id}: {points}"));
+    text(cx, format!("player {id}: {points}"));
     cx.effect(points, move |points| tracing::info!(id, points, "scored"));
 }
 

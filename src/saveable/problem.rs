@@ -99,7 +99,7 @@ impl fmt::Display for RestoreError {
                  version {VERSION}. Use the newer program that wrote it"
             ),
             Self::NotSavedState => f.write_str(
-                "this is not saved state: expected UTF-8 text that starts with `reprise-saved-state`",
+                "the data is empty or is not saved state, which is UTF-8 text that starts with `reprise-saved-state`",
             ),
         }
     }

@@ -29,7 +29,7 @@ fn program(cx: &mut Cx) {
     cx.state_holder("tabs")
         .provide(cx, "inbox", |cx| number(cx, "scroll", 0));
     let note = cx.saveable_with("note", (5, "en"), |_| Note::Empty);
-    text(cx, &format!("{:?}", note.get()));
+    text(cx, format!("{:?}", note.get()));
 }
 
 fn refusal(data: impl AsRef<[u8]>) -> Option<RestoreError> {
@@ -49,6 +49,7 @@ fn a_file_that_an_editor_has_saved_reads_the_same() {
     let lines: Vec<_> = VERSION_1.lines().collect();
     for data in [
         format!("\u{feff}{}\r\n\r\n", lines.join("\r\n")),
+        lines.join("\r"),
         format!("\n{}", lines.join(" \t\n\n")),
     ] {
         let mut app = App::restored(data, program);

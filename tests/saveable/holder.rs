@@ -138,8 +138,33 @@ fn a_value_that_cannot_be_saved_is_still_held() {
         let value = cx.saveable("n", || {
             crate::values::Awkward::Secret(made.replace(made.get() + 1))
         });
-        reprise::testing::text(cx, &format!("{:?}", value.get()));
+        reprise::testing::text(cx, format!("{:?}", value.get()));
     }));
     assert_eq!(tabs.visit(&mut app, [1, 0]), ["Secret(1)", "Secret(0)"]);
     assert_eq!((app.entries().len(), app.problems().len()), (0, 2));
+}
+
+#[test]
+fn a_child_composition_on_another_tree_is_saved_with_the_content_around_it() {
+    let (tabs, tickets) = (Tabs::default(), Tickets::default());
+    let dialog = Rc::new(std::cell::RefCell::new(None));
+    let mut app = App::new(tabs.of(clone!(dialog, move |cx: &mut Cx| {
+        let (context, tree) = (cx.context(), reprise::testing::RecordingTree::new());
+        let (root, tickets) = (tree.root(), tickets.clone());
+        let child =
+            cx.remember(|| Rc::new(context.compose_owned(tree, root, move |cx| tickets.show(cx))));
+        dialog.replace(Some(Rc::downgrade(&child)));
+    })));
+    let seen = [0, 1, 0].map(|tab| {
+        tabs.visit(&mut app, [tab]);
+        dialog
+            .borrow()
+            .as_ref()
+            .unwrap()
+            .upgrade()
+            .unwrap()
+            .tree()
+            .text()
+    });
+    assert_eq!(seen, ["1", "2", "1"]);
 }

@@ -98,7 +98,7 @@ fn one_registry_in_two_places_is_an_error() {
 fn draft(room: &State<u32>) -> impl Fn(&mut Cx) + use<> {
     clone!(room, move |cx| {
         let draft = cx.saveable_with("n", room.get(), |room| room * 10);
-        text(cx, &draft.get().to_string());
+        text(cx, draft.get());
         number(cx, "n", room.get());
     })
 }

@@ -76,7 +76,7 @@ impl App {
 #[composable]
 pub(crate) fn number(cx: &mut Composer<RecordingTree>, name: &str, initial: u32) {
     let number = cx.saveable(name, || initial);
-    text(cx, &number.get().to_string());
+    text(cx, number.get());
 }
 
 /// Shows the nth of a series of numbers, which are new each time one is asked for.
@@ -86,6 +86,6 @@ pub(crate) struct Tickets(Rc<std::cell::Cell<u32>>);
 impl Tickets {
     pub(crate) fn show(&self, cx: &mut Cx) {
         let ticket = cx.saveable("ticket", || self.0.replace(self.0.get() + 1) + 1);
-        text(cx, &ticket.get().to_string());
+        text(cx, ticket.get());
     }
 }

@@ -72,7 +72,7 @@ fn collections_come_back() {
             });
             text(
                 cx,
-                &format!("{:?} {:?} {:?}", list.read(), set.read(), map.read()),
+                format!("{:?} {:?} {:?}", list.read(), set.read(), map.read()),
             );
         }
     };
@@ -137,7 +137,7 @@ fn a_saver_may_refuse_a_value() {
     let mut app = App::new(|cx| number(cx, "n", 300)).restart(|cx| {
         let saver = Saver::new(|n: &u8| u32::from(*n), u8::try_from);
         let value = cx.saveable_by("n", (), saver, |()| 1);
-        text(cx, &value.to_string());
+        text(cx, value);
     });
     assert_eq!(
         (app.show(), app.kinds()),
