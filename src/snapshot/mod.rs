@@ -8,9 +8,9 @@
 //!   A snapshot is a time taken under that lock, so it sees each commit whole or not at all.
 //! - A superseded version stays exactly as long as some open snapshot sees it.
 //! - Locks are taken in this order: writer locks (cells' by id, or one snapshot's), a snapshot's
-//!   contents, the commit lock, a cell's core. User code runs under writer locks only, and cannot
-//!   write there. Readers never take a writer lock.
-//! - A write with no user code in between may skip the writer lock: under the commit lock it checks
+//!   contents, the commit lock, a cell's core. Only a commit holds several cores. User code runs
+//!   under writer locks only, and cannot write there. Readers never take a writer lock.
+//! - A write with no user code in between may skip the writer lock: with the core locked it checks
 //!   that the version is the one it compared with, and that nobody holds the writer lock.
 //! - Each edge of a subscriber knows the version that its reader saw. If the cell has a newer one,
 //!   a notice for it is queued, or the reader has been reported.

@@ -9,8 +9,10 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(crate) enum Value {
     Bits(u64),
-    Shared(Arc<dyn Any + Send + Sync>),
+    Shared(Shared),
 }
+
+pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
 
 const WRONG_TYPE: &str = "a state only ever holds values of its handle's type";
 
@@ -28,6 +30,14 @@ impl Value {
         match self {
             Self::Bits(bits) => f(&from_bits(*bits).expect(WRONG_TYPE)),
             Self::Shared(shared) => f(shared.downcast_ref().expect(WRONG_TYPE)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn into_shared(self) -> Option<Shared> {
+        match self {
+            Self::Bits(_) => None,
+            Self::Shared(shared) => Some(shared),
         }
     }
 

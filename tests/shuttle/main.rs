@@ -1,6 +1,9 @@
 //! Races in the snapshot system, under schedules that `shuttle` picks. A deadlock, and so also a
 //! lost wake-up, fails a test.
 
+#[expect(dead_code, reason = "the snapshot system uses a part of it")]
+#[path = "../../src/capacity.rs"]
+mod capacity;
 #[expect(
     unused,
     unreachable_pub,

@@ -160,7 +160,7 @@ impl Evaluation {
     }
 
     /// The result, for a later evaluation that comes to the same.
-    pub(super) fn carry_over(&self) -> Version {
+    pub(crate) fn carry_over(&self) -> Version {
         Version {
             stamp: self.result,
             value: self.value.clone(),

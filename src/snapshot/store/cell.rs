@@ -1,18 +1,15 @@
 //! One state's committed versions and subscribers.
 
-use std::collections::VecDeque;
-use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use smallvec::SmallVec;
-
-use super::inbox::{InboxId, Watcher};
-use super::{Stamp, timeline};
+use super::Stamp;
+use super::inbox::InboxId;
+use super::links::Links;
 use crate::snapshot::info::{Place, StateId, StateInfo};
 use crate::snapshot::policy::{Kind, Rules};
 use crate::snapshot::sync::{AtomicU32, AtomicU64, Mutex, ShortGuard, ShortLock};
-use crate::snapshot::value::Value;
+use crate::snapshot::value::{Shared, Value};
 
 #[derive(Clone)]
 pub(crate) struct Version {
@@ -22,7 +19,8 @@ pub(crate) struct Version {
 
 /// What a `State` handle points to.
 pub(crate) struct StateCell {
-    /// The latest version's stamp and, for a primitive, its bits: a sequence lock.
+    /// The latest version's stamp and, for a primitive, its bits: a sequence lock. Both change
+    /// only while `core` is locked.
     stamp: AtomicU64,
     bits: AtomicU64,
     is_primitive: bool,
@@ -36,16 +34,21 @@ pub(crate) struct StateCell {
 }
 
 pub(super) struct Core {
-    pub(super) latest: Version,
-    /// Superseded versions that an open snapshot sees, oldest first.
-    #[expect(clippy::box_collection, reason = "most states have none, so one word")]
-    history: Option<Box<VecDeque<Version>>>,
-    /// Sorted by inbox.
-    pub(super) watchers: SmallVec<[Watcher; 1]>,
-    pub(super) written_at: Place,
+    /// The latest value, unless it is a primitive.
+    shared: Option<Shared>,
+    pub(super) links: Links,
+}
+
+/// A cell whose versions cannot change meanwhile.
+pub(crate) struct Locked<'a> {
+    pub(super) cell: &'a Arc<StateCell>,
+    pub(super) core: ShortGuard<'a, Core>,
+    /// Of the latest version.
+    pub(super) stamp: Stamp,
 }
 
 impl StateCell {
+    #[inline]
     pub(crate) fn new(value: Value, rules: &'static Rules, made_at: Place) -> Arc<Self> {
         Self::stamped(Stamp::INITIAL, value, rules, made_at)
     }
@@ -57,30 +60,29 @@ impl StateCell {
         rules: &'static Rules,
         made_at: Place,
     ) -> Arc<Self> {
+        let (bits, shared) = match value {
+            Value::Bits(bits) => (bits, None),
+            Value::Shared(shared) => (0, Some(shared)),
+        };
         Arc::new(Self {
             stamp: AtomicU64::new(stamp.0),
-            bits: AtomicU64::new(if let Value::Bits(bits) = value {
-                bits
-            } else {
-                0
-            }),
-            is_primitive: matches!(value, Value::Bits(_)),
+            bits: AtomicU64::new(bits),
+            is_primitive: shared.is_none(),
             rules,
             made_at,
             slot_hint: AtomicU32::new(u32::MAX),
             writer: Mutex::new(()),
             core: ShortLock::new(Core {
-                latest: Version { stamp, value },
-                history: None,
-                watchers: SmallVec::new(),
-                written_at: made_at,
+                shared,
+                links: Links::None,
             }),
         })
     }
 
+    #[inline]
     pub(crate) fn info(self: &Arc<Self>) -> StateInfo {
         if matches!(self.rules.kind, Kind::Key) {
-            return self.map().info();
+            return self.map_info();
         }
         StateInfo {
             id: StateId::of(self),
@@ -105,128 +107,126 @@ impl StateCell {
 
     /// The latest version, if it is older than `horizon`.
     #[inline]
-    pub(crate) fn version_before(&self, horizon: Stamp) -> Option<Version> {
-        let core = self.core.lock();
-        (self.latest_stamp() < horizon).then(|| core.latest.clone())
+    pub(crate) fn version_before(self: &Arc<Self>, horizon: Stamp) -> Option<Version> {
+        if self.latest_stamp() >= horizon {
+            return None;
+        }
+        let locked = self.lock();
+        (locked.stamp < horizon).then(|| locked.latest())
     }
 
     /// The version that was the latest at `time`, which is `LATEST` or held by a lease.
     #[inline]
-    pub(crate) fn version_at(&self, time: Stamp) -> Version {
-        match self
-            .is_primitive
-            .then(|| self.bits_before(time.next()))
-            .flatten()
+    pub(crate) fn version_at(self: &Arc<Self>, time: Stamp) -> Version {
+        if self.is_primitive
+            && let Some((stamp, bits)) = self.bits_before(time.next())
         {
-            Some((stamp, bits)) => Version {
-                stamp,
-                value: Value::Bits(bits),
-            },
-            None => self.locked_version_at(time),
+            let value = Value::Bits(bits);
+            return Version { stamp, value };
         }
+        self.locked_version_at(time)
     }
 
-    fn locked_version_at(&self, time: Stamp) -> Version {
-        // Whoever saw one write of a transaction must not go on to miss another.
-        let _commit =
-            (time == Stamp::LATEST && self.latest_stamp() == Stamp::BUSY).then(timeline::lock);
-        self.core.lock().at(time).clone()
+    fn locked_version_at(self: &Arc<Self>, time: Stamp) -> Version {
+        match self.lock() {
+            locked if locked.stamp <= time => locked.latest(),
+            locked => locked.core.links.kept_at(time).clone(),
+        }
     }
 
     #[inline]
     pub(crate) fn stamp_at(&self, time: Stamp) -> Stamp {
         match self.latest_stamp() {
             stamp if stamp <= time => stamp,
-            _ => self.core.lock().at(time).stamp,
+            _ => self.locked_stamp_at(time),
         }
     }
 
-    /// Whether, under the commit lock, the version `stamp` may be replaced without the writer lock.
-    #[inline]
-    pub(crate) fn is_free_at(&self, stamp: Stamp) -> bool {
-        self.latest_stamp() == stamp && !self.writer.is_locked()
+    fn locked_stamp_at(&self, time: Stamp) -> Stamp {
+        let core = self.core.lock();
+        match self.latest_stamp() {
+            stamp if stamp <= time => stamp,
+            _ => core.links.kept_at(time).stamp,
+        }
     }
 
     /// The slot under which `inbox` watches this cell, which becomes `slot` if it did not yet.
+    #[inline]
     pub(crate) fn watch(&self, inbox: InboxId, slot: u32) -> u32 {
-        let mut core = self.core.lock();
-        let slot = match core.find(inbox) {
-            Ok(index) => core.watchers[index].slot,
-            Err(index) => {
-                core.watchers.insert(index, Watcher::new(inbox, slot));
-                slot
-            }
-        };
+        let slot = self.core.lock().links.watch(inbox, slot);
         self.slot_hint.store(slot, Relaxed);
         slot
     }
 
     pub(crate) fn move_watcher(&self, inbox: InboxId, slot: u32) {
-        let mut core = self.core.lock();
-        if let Ok(index) = core.find(inbox) {
-            core.watchers[index].slot = slot;
+        if let Some(watcher) = self.core.lock().links.watcher(inbox) {
+            watcher.slot = slot;
             self.slot_hint.store(slot, Relaxed);
         }
     }
 
+    #[inline]
     pub(crate) fn unwatch(&self, inbox: InboxId) {
-        let mut core = self.core.lock();
-        if let Ok(index) = core.find(inbox) {
-            core.watchers.remove(index);
-        }
+        self.core.lock().links.unwatch(inbox);
     }
 
+    /// Only a commit may lock a second cell meanwhile.
     #[inline]
-    pub(super) fn lock(&self) -> ShortGuard<'_, Core> {
-        self.core.lock()
-    }
-
-    /// Sends readers of the latest version to wait for the commit that is under way.
-    #[inline]
-    pub(super) fn mark_busy(&self) {
-        self.stamp.store(Stamp::BUSY.0, Relaxed);
-    }
-
-    /// Makes `version` the latest and returns the one before it.
-    #[inline(always)]
-    pub(super) fn replace(&self, core: &mut Core, version: Version) -> Version {
-        if let Value::Bits(bits) = version.value {
-            self.mark_busy();
-            self.bits.store(bits, Release);
+    pub(crate) fn lock<'a>(self: &'a Arc<Self>) -> Locked<'a> {
+        Locked {
+            cell: self,
+            core: self.core.lock(),
+            stamp: self.latest_stamp(),
         }
-        self.stamp.store(version.stamp.0, Release);
-        mem::replace(&mut core.latest, version)
-    }
-
-    /// Takes a version out of the history, once no snapshot sees it.
-    pub(super) fn retire(&self, stamp: Stamp) -> Option<Version> {
-        let mut core = self.core.lock();
-        let history = core.history.as_mut()?;
-        let index = history.binary_search_by_key(&stamp, |old| old.stamp).ok()?;
-        let version = history.remove(index);
-        if history.is_empty() {
-            core.history = None;
-        }
-        version
     }
 }
 
-impl Core {
-    fn at(&self, time: Stamp) -> &Version {
-        if self.latest.stamp <= time {
-            return &self.latest;
-        }
-        let history = self.history.as_ref().expect("a lease keeps its versions");
-        &history[history.partition_point(|old| old.stamp <= time) - 1]
+impl Locked<'_> {
+    #[inline]
+    pub(crate) fn latest(&self) -> Version {
+        let value = match &self.core.shared {
+            Some(shared) => Value::Shared(shared.clone()),
+            None => Value::Bits(self.cell.bits.load(Relaxed)),
+        };
+        let stamp = self.stamp;
+        Version { stamp, value }
     }
 
-    pub(super) fn keep(&mut self, superseded: Version) {
-        self.history.get_or_insert_default().push_back(superseded);
+    /// Whether the version `stamp` may be replaced without the writer lock. Whoever takes that
+    /// lock locks the cell next, so it either shows here or sees the replacement.
+    #[inline]
+    pub(crate) fn is_free_at(&self, stamp: Stamp) -> bool {
+        self.stamp == stamp && !self.cell.writer.is_locked()
+    }
+
+    /// Sends readers to wait for the lock, until the version is replaced. A transaction does this
+    /// to all its cells before it replaces any, so that nobody sees one write and misses another.
+    #[inline]
+    pub(crate) fn mark_busy(&self) {
+        self.cell.stamp.store(Stamp::BUSY.0, Relaxed);
+    }
+
+    /// Makes `value` the latest, and returns the one before it.
+    #[inline(always)]
+    pub(super) fn replace(&mut self, stamp: Stamp, value: Value) -> Value {
+        let old = match value {
+            Value::Bits(bits) => {
+                let old = self.cell.bits.load(Relaxed);
+                self.mark_busy();
+                self.cell.bits.store(bits, Release);
+                Value::Bits(old)
+            }
+            Value::Shared(shared) => {
+                let old = self.core.shared.replace(shared);
+                Value::Shared(old.expect("a cell's values are all of one type"))
+            }
+        };
+        self.restamp(stamp);
+        old
     }
 
     #[inline]
-    pub(super) fn find(&self, inbox: InboxId) -> Result<usize, usize> {
-        self.watchers
-            .binary_search_by_key(&inbox, |watcher| watcher.inbox)
+    pub(super) fn restamp(&self, stamp: Stamp) {
+        self.cell.stamp.store(stamp.0, Release);
     }
 }

@@ -1,20 +1,17 @@
 //! Making writes visible to everyone, at one moment.
 
-use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::cell::Core;
+use super::cell::Locked;
 use super::inbox::{InboxId, Wakers};
 use super::listeners::Listeners;
-use super::timeline::{self, Timeline};
+use super::timeline::{self, Timeline, Unseen};
 use super::{ChangedKeys, Lease, Stamp, StateCell, Version};
 use crate::snapshot::info::{Place, StateInfo};
 use crate::snapshot::policy::Kind;
 use crate::snapshot::sync::ShortGuard;
-use crate::snapshot::value::Value;
+use crate::snapshot::value::{Shared, Value};
 
 /// A write that a pass made to something its own subscriber watches.
 pub(crate) struct OwnWrite {
@@ -27,14 +24,18 @@ pub(crate) struct OwnWrite {
 /// One commit, from before the commit lock is taken until its wakers have been called. Drop
 /// it with no lock held.
 #[derive(Default)]
-pub(crate) struct Commit {
+pub(crate) struct Commit(Option<Extras>);
+
+/// What most commits have none of, and so neither set up nor drop.
+#[derive(Default)]
+struct Extras {
     wakers: Wakers,
     listeners: Option<Listeners>,
     /// For each map that is written, in the order of installing.
-    #[expect(clippy::box_collection, reason = "most commits have none, so one word")]
-    maps: Option<Box<VecDeque<ChangedKeys>>>,
+    maps: VecDeque<ChangedKeys>,
     /// What must not be dropped under a lock.
-    unseen: SmallVec<[Arc<dyn Any + Send + Sync>; 1]>,
+    key_cells: Vec<Arc<StateCell>>,
+    unseen: Option<Unseen>,
 }
 
 /// The part of a commit that holds the commit lock.
@@ -48,21 +49,26 @@ pub(crate) struct Installer<'a> {
 pub(crate) type Author<'a> = Option<(InboxId, &'a mut Vec<OwnWrite>)>;
 
 impl Commit {
+    #[inline(never)]
+    fn extras(&mut self) -> &mut Extras {
+        self.0.get_or_insert_default()
+    }
+
     /// Does the slow part of installing `value` ahead of the commit lock. Call it for each write,
     /// in order.
-    #[inline]
-    pub(crate) fn prepare(&mut self, cell: &StateCell, value: &Value) {
-        if let Kind::Map(changed_keys) = cell.rules.kind {
+    #[inline(always)]
+    pub(crate) fn prepare(&mut self, cell: &Arc<StateCell>, value: &Value) {
+        if let (Value::Shared(_), Kind::Map(changed_keys)) = (value, cell.rules.kind) {
             let changed = changed_keys(&cell.version_at(Stamp::LATEST).value, value);
-            self.maps.get_or_insert_default().push_back(changed);
+            self.extras().maps.push_back(changed);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin(&mut self) -> Installer<'_> {
         let mut timeline = timeline::lock();
         if timeline.listeners.is_some() {
-            self.listeners.clone_from(&timeline.listeners);
+            self.extras().listeners.clone_from(&timeline.listeners);
         }
         Installer {
             stamp: timeline.tick(),
@@ -72,8 +78,17 @@ impl Commit {
     }
 
     /// Runs the user code that a commit owes. Call it with no lock held.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn announce(&self, changed: impl Iterator<Item = StateInfo>) {
+        if let Some(extras) = &self.0 {
+            extras.announce(changed);
+        }
+    }
+}
+
+impl Extras {
+    #[inline(never)]
+    fn announce(&self, changed: impl Iterator<Item = StateInfo>) {
         self.wakers.iter().for_each(|waker| waker.wake_by_ref());
         if let Some(listeners) = &self.listeners {
             let changed: Vec<_> = changed.collect();
@@ -87,64 +102,66 @@ impl Commit {
 impl Installer<'_> {
     /// Ends the lease of the snapshot that is being applied, which no longer needs old versions.
     pub(crate) fn end(&mut self, lease: &mut Lease) {
-        lease.end(&mut self.timeline);
+        if let Some(unseen) = lease.end(&mut self.timeline) {
+            self.commit.extras().unseen = Some(unseen);
+        }
     }
 
-    /// Call this for each cell of a transaction before installing any, so that a reader outside
-    /// any snapshot sees all of it or none.
-    pub(crate) fn reserve(&mut self, cell: &StateCell) {
-        cell.mark_busy();
-    }
-
-    /// Installs `value`. The old one is dropped with the commit, unless a snapshot sees it.
+    /// Installs `value`. Unless a snapshot sees the old one, that is returned, to be dropped with
+    /// no lock held.
     #[inline(always)]
+    #[must_use]
     pub(crate) fn install(
         &mut self,
-        cell: &Arc<StateCell>,
+        mut locked: Locked<'_>,
         value: Value,
         written_at: Place,
         author: &mut Author<'_>,
-    ) {
-        let mut core = cell.lock();
-        let old = cell.replace(
-            &mut core,
-            Version {
-                stamp: self.stamp,
-                value,
-            },
-        );
-        core.written_at = written_at;
-        if !core.watchers.is_empty() {
-            self.notify(cell, &mut core, author);
-        }
-        if !matches!(cell.rules.kind, Kind::Trigger | Kind::Key)
-            && self.timeline.claim(cell, old.stamp)
-        {
-            core.keep(old);
-        } else if let Value::Shared(unseen) = old.value {
-            self.commit.unseen.push(unseen);
-        }
-        drop(core);
-        if matches!(cell.rules.kind, Kind::Map(_)) {
+    ) -> Option<Shared> {
+        let (cell, stamp) = (locked.cell, locked.stamp);
+        let is_map = matches!((&value, cell.rules.kind), (Value::Shared(_), Kind::Map(_)));
+        let value = locked.replace(self.stamp, value);
+        let unseen = if self.timeline.claim(cell, stamp) {
+            locked.core.links.keep(Version { stamp, value });
+            None
+        } else {
+            value.into_shared()
+        };
+        self.notify(locked, written_at, author);
+        if is_map {
             self.touch_keys(written_at, author);
         }
+        unseen
     }
 
-    fn notify(&mut self, cell: &Arc<StateCell>, core: &mut Core, author: &mut Author<'_>) {
-        let (stamp, written_at) = (self.stamp, core.written_at);
-        for watcher in &mut core.watchers {
+    /// Gives a new stamp to a cell that has no history, and so never another value.
+    pub(crate) fn touch(
+        &mut self,
+        cell: &Arc<StateCell>,
+        written_at: Place,
+        author: &mut Author<'_>,
+    ) {
+        let locked = cell.lock();
+        locked.restamp(self.stamp);
+        self.notify(locked, written_at, author);
+    }
+
+    #[inline(always)]
+    fn notify(&mut self, mut locked: Locked<'_>, written_at: Place, author: &mut Author<'_>) {
+        locked.core.links.note_write(written_at);
+        for watcher in locked.core.links.watchers() {
             match author {
-                Some((inbox, own)) if *inbox == watcher.inbox => {
-                    own.push(OwnWrite {
-                        cell: cell.clone(),
-                        slot: watcher.slot,
-                        stamp,
-                        written_at,
-                    });
-                }
+                Some((inbox, own)) if *inbox == watcher.inbox => own.push(OwnWrite {
+                    cell: locked.cell.clone(),
+                    slot: watcher.slot,
+                    stamp: self.stamp,
+                    written_at,
+                }),
                 _ => {
                     let queue = &mut self.timeline.inboxes[watcher.inbox as usize];
-                    queue.post(watcher, written_at, &mut self.commit.wakers);
+                    if let Some(waker) = queue.post(watcher, written_at) {
+                        self.commit.extras().wakers.push(waker);
+                    }
                 }
             }
         }
@@ -152,11 +169,10 @@ impl Installer<'_> {
 
     #[inline(never)]
     fn touch_keys(&mut self, written_at: Place, author: &mut Author<'_>) {
-        let changed = self.commit.maps.as_mut().and_then(|maps| maps.pop_front());
+        let changed = self.commit.extras().maps.pop_front();
         for cell in changed.expect("each write was prepared").live_cells() {
-            let key = cell.lock().latest.value.clone();
-            self.install(&cell, key, written_at, author);
-            self.commit.unseen.push(cell);
+            self.touch(&cell, written_at, author);
+            self.commit.extras().key_cells.push(cell);
         }
     }
 }

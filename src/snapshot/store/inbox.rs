@@ -7,7 +7,7 @@ use std::task::Waker;
 
 use smallvec::SmallVec;
 
-use super::{StateCell, timeline};
+use super::{Lease, StateCell, timeline};
 use crate::snapshot::info::Place;
 use crate::snapshot::sync::AtomicBool;
 use crate::sorting::sort_by_number;
@@ -50,26 +50,29 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    #[inline]
-    pub(super) fn post(&mut self, watcher: &mut Watcher, written_at: Place, wakers: &mut Wakers) {
+    /// Returns the waker that the notice calls for.
+    #[inline(always)]
+    pub(super) fn post(&mut self, watcher: &mut Watcher, written_at: Place) -> Option<Arc<Waker>> {
         let notice = Notice {
             slot: watcher.slot,
             written_at,
         };
-        match self.notices.get_mut(watcher.position as usize) {
-            Some(queued) if queued.slot == notice.slot => return *queued = notice,
-            _ => {}
+        if let Some(queued) = self.notices.get_mut(watcher.position as usize)
+            && queued.slot == notice.slot
+        {
+            *queued = notice;
+            return None;
         }
-        if self.notices.is_empty() {
-            self.has_notices.store(true, Release);
-            if let Some(waker) = &self.waker {
-                wakers.push(waker.clone());
-            }
-        } else if self.notices.len() == self.notices.capacity() {
+        if self.notices.len() == self.notices.capacity() {
             self.compact();
         }
         watcher.position = self.notices.len() as u32;
         self.notices.push(notice);
+        if watcher.position > 0 {
+            return None;
+        }
+        self.has_notices.store(true, Release);
+        self.waker.clone()
     }
 
     /// Bounds the queue of a subscriber that keeps changing its sources and never looks here.
@@ -119,10 +122,28 @@ impl Inbox {
         );
     }
 
-    /// Trades an empty buffer for the queued notices.
-    #[inline]
+    /// Adds the queued notices to `buffer`.
     pub(crate) fn take(&self, buffer: &mut Vec<Notice>) {
         let mut timeline = timeline::lock();
+        if buffer.is_empty() {
+            return self.take_from(&mut timeline, buffer);
+        }
+        buffer.append(&mut timeline.inboxes[self.id as usize].notices);
+        self.has_notices.store(false, Release);
+    }
+
+    /// Takes a lease on the present and, if `buffer` is empty, the notices, under one lock.
+    #[inline]
+    pub(crate) fn lease_and_take(&self, buffer: &mut Vec<Notice>) -> Lease {
+        let mut timeline = timeline::lock();
+        if buffer.is_empty() {
+            self.take_from(&mut timeline, buffer);
+        }
+        timeline.lease()
+    }
+
+    #[inline]
+    fn take_from(&self, timeline: &mut timeline::Timeline, buffer: &mut Vec<Notice>) {
         mem::swap(&mut timeline.inboxes[self.id as usize].notices, buffer);
         self.has_notices.store(false, Release);
     }
@@ -136,17 +157,15 @@ impl Inbox {
 
     /// Queues a notice for a watched cell that has a newer version than its reader could see.
     #[cold]
-    pub(crate) fn remind(&self, cell: &StateCell) {
-        let mut wakers = Wakers::new();
-        {
-            let mut timeline = timeline::lock();
-            let core = &mut *cell.lock();
-            if let Ok(index) = core.find(self.id) {
-                let queue = &mut timeline.inboxes[self.id as usize];
-                queue.post(&mut core.watchers[index], core.written_at, &mut wakers);
-            }
-        }
-        wakers.iter().for_each(|waker| waker.wake_by_ref());
+    pub(crate) fn remind(&self, cell: &Arc<StateCell>) {
+        let mut timeline = timeline::lock();
+        let mut locked = cell.lock();
+        let written_at = locked.core.links.written_at().unwrap_or(cell.made_at);
+        let watcher = locked.core.links.watcher(self.id);
+        let queue = &mut timeline.inboxes[self.id as usize];
+        let waker = watcher.and_then(|watcher| queue.post(watcher, written_at));
+        drop((locked, timeline));
+        waker.iter().for_each(|waker| waker.wake_by_ref());
     }
 }
 

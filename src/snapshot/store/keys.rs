@@ -8,6 +8,7 @@ use std::sync::{Arc, Weak};
 use foldhash::HashMap;
 
 use super::{Stamp, StateCell};
+use crate::snapshot::info::StateInfo;
 use crate::snapshot::policy::{Kind, NeverEqual, Rules};
 use crate::snapshot::sync::ShortLock;
 use crate::snapshot::value::Value;
@@ -65,8 +66,14 @@ impl ChangedKeys {
 
 impl StateCell {
     /// The map of a key cell.
-    pub(crate) fn map(&self) -> Arc<Self> {
-        self.lock().latest.value.with(|key: &Key| key.map.clone())
+    pub(crate) fn map(self: &Arc<Self>) -> Arc<Self> {
+        let key = self.version_at(Stamp::LATEST).value;
+        key.with(|key: &Key| key.map.clone())
+    }
+
+    #[cold]
+    pub(super) fn map_info(self: &Arc<Self>) -> StateInfo {
+        self.map().info()
     }
 
     /// A key cell's stamp in a view that sees the version `map_stamp` of its map.

@@ -1,6 +1,7 @@
 //! The clock, and which past moments open snapshots still look at.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Weak};
 
@@ -13,13 +14,15 @@ use crate::snapshot::sync::{AtomicU64, ShortGuard, ShortLock, global};
 
 /// Everything behind the commit lock. No user code runs while it is held.
 pub(super) struct Timeline {
+    /// The leases on the present. They get a moment only if a commit comes while they are open.
+    present: usize,
     /// Oldest first.
     moments: VecDeque<Moment>,
     pub(super) inboxes: Slab<Queue>,
     pub(super) listeners: Option<Listeners>,
 }
 
-/// A time that at least one snapshot looks at.
+/// A past time that at least one snapshot looks at.
 struct Moment {
     time: Stamp,
     leases: usize,
@@ -29,8 +32,12 @@ struct Moment {
 
 type Kept = Vec<(Weak<StateCell>, Stamp)>;
 
+/// Versions that nobody sees any more. Dropping this frees them, so it needs every lock released.
+pub(super) struct Unseen(Kept);
+
 global! {
     static TIMELINE: ShortLock<Timeline> = ShortLock::new(Timeline {
+        present: 0,
         moments: VecDeque::new(),
         inboxes: Slab::new(),
         listeners: None,
@@ -46,13 +53,6 @@ pub(super) fn lock() -> ShortGuard<'static, Timeline> {
     TIMELINE.lock()
 }
 
-/// Waits for a commit that is under way. Whoever takes a cell's writer lock calls this next: a
-/// commit that found the lock free may not have installed its version yet.
-#[inline]
-pub(crate) fn await_commit() {
-    drop(lock());
-}
-
 /// The time of the newest commit, which may still be under way.
 #[inline]
 pub(crate) fn now() -> Stamp {
@@ -62,9 +62,30 @@ pub(crate) fn now() -> Stamp {
 impl Timeline {
     #[inline]
     pub(super) fn tick(&mut self) -> Stamp {
-        let time = Stamp(CLOCK.load(Relaxed)).next();
-        CLOCK.store(time.0, Release);
-        time
+        let time = Stamp(CLOCK.load(Relaxed));
+        if self.present > 0 {
+            self.leave_behind(time);
+        }
+        CLOCK.store(time.next().0, Release);
+        time.next()
+    }
+
+    #[inline(never)]
+    fn leave_behind(&mut self, time: Stamp) {
+        self.moments.push_back(Moment {
+            time,
+            leases: mem::take(&mut self.present),
+            kept: Kept::new(),
+        });
+    }
+
+    #[inline]
+    pub(super) fn lease(&mut self) -> Lease {
+        self.present += 1;
+        Lease {
+            time: now(),
+            is_open: true,
+        }
     }
 
     /// Whether a snapshot sees the version that `cell` is giving up. If so, it will be retired
@@ -80,13 +101,13 @@ impl Timeline {
             .is_some()
     }
 
-    /// Ends one lease, and returns the versions that nobody sees any more.
-    #[inline]
-    fn release(&mut self, time: Stamp) -> Kept {
+    /// Ends one lease on a past time.
+    #[inline(never)]
+    fn release(&mut self, time: Stamp) -> Option<Unseen> {
         let index = self.position(time);
         self.moments[index].leases -= 1;
         if self.moments[index].leases > 0 {
-            return Kept::new();
+            return None;
         }
         let closed = if index + 1 == self.moments.len() {
             self.moments.pop_back()
@@ -100,7 +121,7 @@ impl Timeline {
                 older.keep(cell, stamp);
             }
         }
-        kept
+        (!kept.is_empty()).then(|| Unseen(kept))
     }
 
     #[inline]
@@ -113,6 +134,7 @@ impl Timeline {
 }
 
 impl Moment {
+    #[inline(never)]
     fn keep(&mut self, cell: Weak<StateCell>, stamp: Stamp) {
         // States that came and went must not pile up behind a long-lived snapshot.
         if self.kept.len() == self.kept.capacity() {
@@ -126,30 +148,29 @@ impl Moment {
 /// Keeps the versions of one moment readable.
 pub(crate) struct Lease {
     time: Stamp,
-    /// Set once it has ended: the versions that it was the last to see.
-    unseen: Option<Kept>,
+    is_open: bool,
 }
 
 impl Lease {
+    pub(crate) const ENDED: Self = Self {
+        time: Stamp::INITIAL,
+        is_open: false,
+    };
+
     #[inline]
     pub(crate) fn now() -> Self {
-        let mut timeline = lock();
-        let time = now();
-        match timeline.moments.back_mut() {
-            Some(newest) if newest.time == time => newest.leases += 1,
-            _ => timeline.moments.push_back(Moment {
-                time,
-                leases: 1,
-                kept: Vec::new(),
-            }),
-        }
-        Self { time, unseen: None }
+        lock().lease()
     }
 
-    /// Ends the lease under the commit lock, so that the commit keeps no version for it.
-    pub(super) fn end(&mut self, timeline: &mut Timeline) {
-        self.unseen
-            .get_or_insert_with(|| timeline.release(self.time));
+    /// Ends the lease, which is open, under the commit lock.
+    #[inline]
+    pub(super) fn end(&mut self, timeline: &mut Timeline) -> Option<Unseen> {
+        self.is_open = false;
+        if self.time != now() {
+            return timeline.release(self.time);
+        }
+        timeline.present -= 1;
+        None
     }
 
     #[inline]
@@ -161,32 +182,32 @@ impl Lease {
 impl Clone for Lease {
     fn clone(&self) -> Self {
         let mut timeline = lock();
+        if self.time == now() {
+            return timeline.lease();
+        }
         let index = timeline.position(self.time);
         timeline.moments[index].leases += 1;
-        Self {
-            time: self.time,
-            unseen: None,
-        }
+        Self { ..*self }
     }
 }
 
 impl Drop for Lease {
     #[inline]
     fn drop(&mut self) {
-        let unseen = self
-            .unseen
-            .take()
-            .unwrap_or_else(|| lock().release(self.time));
-        if !unseen.is_empty() {
-            retire(unseen);
+        if self.is_open {
+            let _unseen = self.end(&mut lock());
         }
     }
 }
 
-fn retire(unseen: Kept) {
-    let retired = unseen
-        .into_iter()
-        .filter_map(|(cell, stamp)| cell.upgrade().map(|cell| (cell.retire(stamp), cell)));
-    // All of them leave their cells before any is dropped, in case a destructor panics.
-    drop(retired.collect::<Vec<_>>());
+impl Drop for Unseen {
+    fn drop(&mut self) {
+        let retired = self.0.drain(..).filter_map(|(cell, stamp)| {
+            let cell = cell.upgrade()?;
+            let version = cell.lock().core.links.retire(stamp);
+            Some((version, cell))
+        });
+        // All of them leave their cells before any is dropped, in case a destructor panics.
+        drop(retired.collect::<Vec<_>>());
+    }
 }

@@ -1,13 +1,14 @@
 //! The one way to be told of changes: scopes, observers and streams all go through it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::panic::Location;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::task::Waker;
 
 use super::Observation;
-use super::graph::{Behind, Graph, Released};
+use super::graph::{Behind, Change, Graph, Released};
+use crate::capacity;
 use crate::snapshot::confined;
 use crate::snapshot::derived::DerivedRead;
 use crate::snapshot::info::{Place, StateInfo};
@@ -34,6 +35,7 @@ pub(crate) struct Cause {
 }
 
 impl Cause {
+    #[inline]
     fn new(
         StateInfo {
             made_at, type_name, ..
@@ -46,6 +48,15 @@ impl Cause {
             type_name,
         }
     }
+
+    #[inline]
+    fn stale(self, is_direct: bool) -> Stale {
+        if is_direct {
+            Stale::Changed(self)
+        } else {
+            Stale::Maybe
+        }
+    }
 }
 
 /// Keeps the dependencies of a set of readers on one thread, and hears of changes from any.
@@ -56,10 +67,9 @@ struct Inner {
     /// Declared before `inbox`, so that no cell still names the inbox when that goes.
     graph: RefCell<Graph>,
     inbox: Inbox,
-    passes: Rc<Passes>,
-    /// Buffers, kept so that a steady frame allocates nothing.
-    notices: Cell<Vec<Notice>>,
-    stale: Cell<Vec<(Reader, bool)>>,
+    passes: Passes,
+    /// Notices that have left the inbox and are yet to be reported.
+    notices: RefCell<Vec<Notice>>,
 }
 
 /// A subscriber between uses, which can be sent to another thread.
@@ -75,8 +85,7 @@ impl Parked {
             graph: RefCell::new(graph),
             passes: Passes::new(inbox.id()),
             inbox,
-            notices: Cell::default(),
-            stale: Cell::default(),
+            notices: RefCell::default(),
         }))
     }
 }
@@ -106,95 +115,100 @@ impl Subscriber {
 
     #[inline]
     pub(crate) fn has_notices(&self) -> bool {
-        self.0.inbox.has_notices()
+        let taken = self.0.notices.try_borrow();
+        self.0.inbox.has_notices() || taken.is_ok_and(|taken| !taken.is_empty())
     }
 
     /// Takes the snapshot of the global state that a frame will show.
     #[inline]
     pub(crate) fn pin(&self) -> Pin {
         confined::drop_returned();
-        self.0.passes.pin()
+        let notices = &mut self.0.notices.borrow_mut();
+        self.0.passes.pin(self.0.inbox.lease_and_take(notices))
     }
 
     /// Reports the readers that changes visible in `pin` made stale. Later changes stay queued.
+    /// `report` must not use this subscriber.
     #[inline]
     pub(crate) fn take_invalid(&self, pin: &Pin, report: impl FnMut(Reader, Stale)) {
-        if self.has_notices() {
-            self.take_invalid_in(&Current::Pass(pin.clone()), report);
-        }
+        self.report_notices(pin.time(), |cell| pin.stamp(cell), report);
     }
 
     pub(in crate::snapshot) fn take_invalid_in(
         &self,
         view: &Current,
+        report: impl FnMut(Reader, Stale),
+    ) {
+        self.report_notices(view.time(), |cell| view.stamp(cell), report);
+    }
+
+    /// `visible` gives a cell's stamp in the view, which is based on `time`.
+    #[inline]
+    fn report_notices(
+        &self,
+        time: Stamp,
+        visible: impl Fn(&Arc<StateCell>) -> Stamp,
         mut report: impl FnMut(Reader, Stale),
     ) {
-        let mut notices = self.0.notices.take();
-        self.0.inbox.take(&mut notices);
-        self.0.graph.borrow_mut().next_round();
-        for Notice { slot, written_at } in notices.drain(..) {
-            let graph = self.0.graph.borrow();
+        let mut behind = Behind::new();
+        let (mut notices, mut graph) = (self.0.notices.borrow_mut(), self.0.graph.borrow_mut());
+        if self.0.inbox.has_notices() {
+            self.0.inbox.take(&mut notices);
+        }
+        graph.next_round();
+        for &Notice { slot, written_at } in notices.iter() {
             let Some(cell) = graph.cell(slot) else {
                 continue;
             };
-            let stamp = committed(view.stamp(cell), || view.time());
-            let later = (cell.latest_stamp() > stamp).then(|| cell.clone());
-            let cause = Cause::new(cell.info(), written_at);
-            drop(graph);
-            self.invalidate(slot, stamp, cause, &mut report);
-            if let Some(cell) = later {
-                self.remind(&cell);
+            let mut stamp = cell.latest_stamp();
+            if stamp > time {
+                stamp = committed(visible(cell), || time);
+                if cell.latest_stamp() > stamp {
+                    behind.push(cell.clone());
+                }
             }
+            let cause = Cause::new(cell.info(), written_at);
+            let change = Change {
+                slot,
+                stamp,
+                written_at,
+            };
+            graph.invalidate(change, |reader, direct| report(reader, cause.stale(direct)));
         }
-        self.0.notices.set(notices);
+        capacity::recycle(&mut notices);
+        drop((notices, graph));
+        self.remind_all(behind);
     }
 
     #[inline]
     pub(crate) fn has_own_writes(&self) -> bool {
-        !self.0.passes.own_writes.borrow().is_empty()
+        !self.0.passes.own_writes().borrow().is_empty()
     }
 
     /// Reports the readers made stale by what was written inside this subscriber's pins. Those
-    /// writes never reach its inbox.
+    /// writes never reach its inbox. `report` must not use this subscriber.
     pub(crate) fn take_own_writes(&self, mut report: impl FnMut(Reader, Stale)) {
-        let mut writes = self.0.passes.own_writes.take();
-        self.0.graph.borrow_mut().next_round();
+        let _untracked = Observation::untracked();
+        let mut writes = self.0.passes.own_writes().take();
+        let mut graph = self.0.graph.borrow_mut();
+        graph.next_round();
         // Newest first: a reader that hears of a state's last write need not hear of the others.
-        for write in writes.drain(..).rev() {
-            if self.0.graph.borrow().holds(write.slot, &write.cell) {
+        for write in writes.iter().rev() {
+            if graph.holds(write.slot, &write.cell) {
                 let cause = Cause::new(write.cell.info(), write.written_at);
-                self.invalidate(write.slot, write.stamp, cause, &mut report);
+                let change = Change {
+                    slot: write.slot,
+                    stamp: write.stamp,
+                    written_at: write.written_at,
+                };
+                graph.invalidate(change, |reader, direct| report(reader, cause.stale(direct)));
             }
         }
+        drop(graph);
+        capacity::recycle(&mut writes);
         if !self.has_own_writes() {
-            self.0.passes.own_writes.replace(writes);
+            self.0.passes.own_writes().replace(writes);
         }
-    }
-
-    #[inline]
-    fn invalidate(
-        &self,
-        slot: u32,
-        stamp: Stamp,
-        cause: Cause,
-        report: &mut impl FnMut(Reader, Stale),
-    ) {
-        let mut stale = self.0.stale.take();
-        self.0
-            .graph
-            .borrow_mut()
-            .invalidate(slot, stamp, cause.written_at, &mut stale);
-        for (reader, direct) in stale.drain(..) {
-            report(
-                reader,
-                if direct {
-                    Stale::Changed(cause)
-                } else {
-                    Stale::Maybe
-                },
-            );
-        }
-        self.0.stale.set(stale);
     }
 
     /// What this thread reads until the guard drops replaces the reader's dependencies.
@@ -228,8 +242,10 @@ impl Subscriber {
     /// Drops the reader's dependencies, after which its index can be used again.
     #[inline]
     pub(crate) fn forget(&self, reader: Reader) {
-        self.0.graph.borrow_mut().begin_run(reader);
-        self.end_run(reader);
+        let edges = self.0.graph.borrow_mut().detach(reader);
+        if let Some(first) = edges {
+            self.release(first);
+        }
     }
 
     /// Gives memory back if most dependencies have gone. Call it after a batch of `forget`s; it
@@ -240,8 +256,8 @@ impl Subscriber {
         if self.0.graph.borrow().is_sparse() && !self.has_own_writes() {
             let behind = self.0.graph.borrow_mut().compact();
             self.remind_all(behind);
-            drop((self.0.notices.take(), self.0.stale.take()));
-            self.0.passes.own_writes.borrow_mut().shrink_to_fit();
+            self.0.notices.borrow_mut().shrink_to_fit();
+            self.0.passes.own_writes().borrow_mut().shrink_to_fit();
             self.0.inbox.trim();
         }
     }
@@ -273,12 +289,13 @@ impl Subscriber {
         self.remind_all(behind);
     }
 
-    pub(super) fn remind(&self, cell: &StateCell) {
+    pub(super) fn remind(&self, cell: &Arc<StateCell>) {
         self.0.inbox.remind(cell);
     }
 
+    #[inline]
     fn remind_all(&self, cells: Behind) {
-        cells.iter().for_each(|cell| self.remind(cell));
+        cells.into_iter().for_each(|cell| self.remind(&cell));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whom the current thread's reads are charged to.
 
 use std::cell::{Cell, RefCell};
-use std::mem::{self, ManuallyDrop};
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::{Reader, Subscriber};
@@ -9,80 +9,96 @@ use crate::snapshot::derived::{self, Dependency, DerivedRead};
 use crate::snapshot::store::{Stamp, StateCell};
 use crate::snapshot::sync::thread_local;
 
-enum Tracker {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
     Nobody,
     /// Inside `untracked`, which also silences snapshots' read observers.
     Muted,
-    Reader(Subscriber, Reader),
+    Reader,
     /// A derived value's calculation.
     Calculation,
 }
 
-/// Guards empty it again, so it needs no destructor.
 struct Tracking {
-    is_tracking: Cell<bool>,
-    tracker: ManuallyDrop<RefCell<Tracker>>,
+    mode: Cell<Mode>,
+    /// The innermost running reader. Guards empty it again, so it needs no destructor.
+    subscriber: ManuallyDrop<RefCell<Option<Subscriber>>>,
+    reader: Cell<Reader>,
 }
 
 thread_local! {
     static TRACKING: Tracking = const {
         Tracking {
-            is_tracking: Cell::new(false),
-            tracker: ManuallyDrop::new(RefCell::new(Tracker::Nobody)),
-
+            mode: Cell::new(Mode::Nobody),
+            subscriber: ManuallyDrop::new(RefCell::new(None)),
+            reader: Cell::new(0),
         }
     };
 }
 
 #[inline]
-fn swap_tracker(tracker: &mut Tracker) {
-    TRACKING.with(|tracking| {
-        tracking.is_tracking.set(matches!(
-            tracker,
-            Tracker::Reader(..) | Tracker::Calculation
-        ));
-        mem::swap(&mut *tracking.tracker.borrow_mut(), tracker);
-    });
+fn mode() -> Mode {
+    TRACKING.with(|tracking| tracking.mode.get())
 }
 
 /// Charges reads to one reader, or to nobody, until it is dropped. The innermost one wins, and
 /// they must be dropped in the reverse order of their making.
 pub(crate) struct Observation {
-    /// The tracker to go back to.
-    outer: Tracker,
+    /// What to go back to. The reader is kept only by an observation that replaces it.
+    mode: Mode,
+    reader: Option<(Option<Subscriber>, Reader)>,
 }
 
 impl Observation {
     #[inline]
-    fn start(mut tracker: Tracker) -> Self {
-        swap_tracker(&mut tracker);
-        Self { outer: tracker }
+    fn start(mode: Mode, reader: Option<(Subscriber, Reader)>) -> Self {
+        TRACKING.with(|tracking| Self {
+            mode: tracking.mode.replace(mode),
+            reader: reader.map(|(subscriber, reader)| tracking.replace(Some(subscriber), reader)),
+        })
     }
 
     /// The guard form of [`untracked`].
     #[inline]
     pub(crate) fn untracked() -> Self {
-        Self::start(Tracker::Muted)
+        Self::start(Mode::Muted, None)
     }
 
     #[inline]
     pub(super) fn of(subscriber: Subscriber, reader: Reader) -> Self {
-        Self::start(Tracker::Reader(subscriber, reader))
+        Self::start(Mode::Reader, Some((subscriber, reader)))
     }
 
     /// Collects what is read, for a derived value's calculation.
     #[inline]
     pub(in crate::snapshot) fn of_calculation() -> Self {
-        Self::start(Tracker::Calculation)
+        Self::start(Mode::Calculation, None)
+    }
+}
+
+impl Tracking {
+    #[inline]
+    fn replace(
+        &self,
+        subscriber: Option<Subscriber>,
+        reader: Reader,
+    ) -> (Option<Subscriber>, Reader) {
+        (
+            self.subscriber.replace(subscriber),
+            self.reader.replace(reader),
+        )
     }
 }
 
 impl Drop for Observation {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        swap_tracker(&mut self.outer);
-        if let Tracker::Reader(subscriber, reader) = &self.outer {
-            subscriber.end_run(*reader);
+        TRACKING.with(|tracking| tracking.mode.set(self.mode));
+        if let Some((outer, reader)) = self.reader.take()
+            && let (Some(subscriber), reader) =
+                TRACKING.with(|tracking| tracking.replace(outer, reader))
+        {
+            subscriber.end_run(reader);
         }
     }
 }
@@ -96,16 +112,25 @@ pub fn untracked<R>(block: impl FnOnce() -> R) -> R {
 
 #[inline]
 pub(crate) fn is_tracking() -> bool {
-    TRACKING.with(|tracking| tracking.is_tracking.get())
+    matches!(mode(), Mode::Reader | Mode::Calculation)
 }
 
 #[inline]
 pub(crate) fn is_calculating() -> bool {
-    TRACKING.with(|tracking| matches!(*tracking.tracker.borrow(), Tracker::Calculation))
+    mode() == Mode::Calculation
 }
 
 pub(crate) fn is_muted() -> bool {
-    TRACKING.with(|tracking| matches!(*tracking.tracker.borrow(), Tracker::Muted))
+    mode() == Mode::Muted
+}
+
+#[inline]
+fn with_reader<R>(f: impl FnOnce(&Subscriber, Reader) -> R) -> R {
+    TRACKING.with(|tracking| {
+        let subscriber = tracking.subscriber.borrow();
+        let subscriber = subscriber.as_ref().expect("a reader is running");
+        f(subscriber, tracking.reader.get())
+    })
 }
 
 /// Charges a read of the version `stamp` of `cell` to whoever is reading.
@@ -117,34 +142,25 @@ pub(crate) fn cell_read(cell: &Arc<StateCell>, stamp: Stamp) {
 }
 
 fn charge_cell(cell: &Arc<StateCell>, stamp: Stamp) {
-    let behind = TRACKING.with(|tracking| match &*tracking.tracker.borrow() {
-        Tracker::Reader(subscriber, reader) => subscriber
-            .track_cell(*reader, cell, stamp)
-            .then(|| subscriber.clone()),
-        _ => {
-            derived::collect(Dependency::Cell(cell.clone(), stamp));
-            None
-        }
-    });
-    // This can call a waker, so the tracker is no longer borrowed.
-    if let Some(subscriber) = behind {
-        subscriber.remind(cell);
+    if is_calculating() {
+        derived::collect(Dependency::Cell(cell.clone(), stamp));
+    } else if with_reader(|subscriber, reader| subscriber.track_cell(reader, cell, stamp)) {
+        // This can call a waker, so the tracker is no longer borrowed.
+        with_reader(|subscriber, _| subscriber.clone()).remind(cell);
     }
 }
 
 /// Charges a read of a derived result to whoever is reading.
 #[inline]
 pub(crate) fn derived_read(read: DerivedRead) {
-    let charged = TRACKING.with(|tracking| match &*tracking.tracker.borrow() {
-        Tracker::Calculation => {
-            derived::collect(Dependency::Derived(read));
-            None
+    match mode() {
+        Mode::Calculation => derived::collect(Dependency::Derived(read)),
+        Mode::Reader => {
+            let (subscriber, reader) =
+                with_reader(|subscriber, reader| (subscriber.clone(), reader));
+            subscriber.track_derived(reader, &read);
         }
-        Tracker::Reader(subscriber, reader) => Some((subscriber.clone(), *reader, read)),
-        Tracker::Nobody | Tracker::Muted => None,
-    });
-    if let Some((subscriber, reader, read)) = charged {
-        subscriber.track_derived(reader, &read);
+        Mode::Nobody | Mode::Muted => {}
     }
 }
 

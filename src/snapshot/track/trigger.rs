@@ -55,9 +55,7 @@ fn fire(cell: &Arc<StateCell>) {
     let (current, written_at) = (Current::get(), Location::caller());
     let mut commit = Commit::default();
     Pin::as_author(current.pin(), |author| {
-        commit
-            .begin()
-            .install(cell, Value::new(()), written_at, author);
+        commit.begin().touch(cell, written_at, author);
     });
     commit.announce(iter::empty());
 }

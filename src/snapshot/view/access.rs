@@ -7,10 +7,11 @@ use std::iter;
 use std::panic::Location;
 use std::sync::Arc;
 
+use super::context::is_global;
 use super::overlay::Write;
 use super::{Current, Pin, WriteBan, horizon};
 use crate::snapshot::info::Place;
-use crate::snapshot::store::{Commit, Stamp, StateCell, Version, await_commit};
+use crate::snapshot::store::{Commit, Stamp, StateCell, Version};
 use crate::snapshot::sync::MutexGuard;
 use crate::snapshot::track;
 use crate::snapshot::value::{Ref, Value, is_primitive};
@@ -64,12 +65,39 @@ pub(crate) fn version(cell: &Arc<StateCell>, access: Access) -> Version {
 }
 
 /// Replaces the value. It takes the writer lock only if another writer gets in the way.
+#[inline]
 #[track_caller]
 pub(crate) fn set(cell: &Arc<StateCell>, value: Value) {
-    let current = Current::get();
+    match value {
+        Value::Bits(bits) if is_global() => set_global_bits(cell, bits),
+        value => set_anywhere(cell, value),
+    }
+}
+
+/// The commonest write, compiled without the cases that it cannot meet.
+#[inline(never)]
+#[track_caller]
+fn set_global_bits(cell: &Arc<StateCell>, bits: u64) {
+    set_in(&Current::Global, cell, Value::Bits(bits));
+}
+
+#[inline(never)]
+#[track_caller]
+fn set_anywhere(cell: &Arc<StateCell>, value: Value) {
+    set_in(&Current::get(), cell, value);
+}
+
+#[inline(always)]
+#[track_caller]
+fn set_in(current: &Current, cell: &Arc<StateCell>, value: Value) {
     current.admit_write(cell, Access::Peek);
     let old = current.overwritten(cell);
-    if !is_equivalent(cell, &old.value, &value)
+    // Comparing a copy of a primitive lets the compiler go on knowing what `value` is.
+    let is_same = match value {
+        Value::Bits(bits) => is_equivalent(cell, &old.value, &Value::Bits(bits)),
+        Value::Shared(_) => is_equivalent(cell, &old.value, &value),
+    };
+    if !is_same
         && let Err(value) = current.write(cell, value, Location::caller(), Claim::Over(old.stamp))
     {
         modify(cell, Access::Peek, |_| value);
@@ -92,8 +120,8 @@ fn modify_erased(cell: &Arc<StateCell>, access: Access, next: &mut dyn FnMut(&Va
     current.admit_write(cell, access);
     // Declared before the writer lock, so that they are dropped after it.
     let (old, new);
-    let claim = current.lock_writer(cell);
-    old = current.overwritten(cell).value;
+    let claim;
+    (claim, old) = current.lock_writer(cell);
     new = {
         let _ban = WriteBan::while_writing();
         next(&old)
@@ -120,16 +148,17 @@ impl Current {
         }
     }
 
-    #[inline]
-    fn lock_writer<'a>(&'a self, cell: &'a StateCell) -> Claim<'a> {
+    /// Takes the writer lock, and returns the value that it guards.
+    #[inline(always)]
+    fn lock_writer<'a>(&'a self, cell: &'a Arc<StateCell>) -> (Claim<'a>, Value) {
         if let Self::Branch(branch) = self {
-            return Claim::Locked {
-                _writer: branch.writer.lock(),
-            };
+            let _writer = branch.writer.lock();
+            return (Claim::Locked { _writer }, self.overwritten(cell).value);
         }
         let _writer = cell.writer.lock();
-        await_commit();
-        Claim::Locked { _writer }
+        // This waits for a commit that found the writer lock free.
+        let latest = cell.lock().latest();
+        (Claim::Locked { _writer }, latest.value)
     }
 
     /// The version that a write would replace. A pass writes over the latest, seen or not.
@@ -172,21 +201,22 @@ fn commit(
     claim: Claim<'_>,
     pin: Option<&Pin>,
 ) -> Result<(), Value> {
+    // Declared first, so that they are dropped after every lock.
+    let (_unseen, _replaced);
     let mut commit = Commit::default();
     commit.prepare(cell, &value);
     let mut installer = commit.begin();
-    if matches!(claim, Claim::Over(stamp) if !cell.is_free_at(stamp)) {
+    let locked = cell.lock();
+    if matches!(claim, Claim::Over(stamp) if !locked.is_free_at(stamp)) {
         return Err(value);
     }
-    // Declared outside the branch, so that it is dropped after every lock.
-    let _replaced;
     if let Some(pin) = pin {
         let version = Version {
             stamp: installer.stamp,
             value: value.clone(),
         };
-        Pin::as_author(Some(pin), |author| {
-            installer.install(cell, value, written_at, author)
+        _unseen = Pin::as_author(Some(pin), |author| {
+            installer.install(locked, value, written_at, author)
         });
         drop(installer);
         _replaced = pin.show(Write {
@@ -195,7 +225,7 @@ fn commit(
             written_at,
         });
     } else {
-        installer.install(cell, value, written_at, &mut None);
+        _unseen = installer.install(locked, value, written_at, &mut None);
         drop(installer);
     }
     drop(claim);

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::{error, fmt, mem};
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::branch::{Branch, Mode};
 use super::overlay::{View, Write};
 use super::{Current, Pin, WriteBan};
 use crate::snapshot::info::{StateId, StateInfo};
-use crate::snapshot::store::{Commit, Stamp, StateCell, Version, await_commit};
+use crate::snapshot::store::{Commit, Stamp, StateCell, Version};
 use crate::snapshot::sync::MutexGuard;
 use crate::snapshot::value::Value;
 
@@ -53,7 +54,6 @@ struct Transaction {
     view: View,
     mode: Mode,
     reads: HashMap<StateId, Arc<StateCell>>,
-
     writes: Vec<Write>,
     /// Values and writes that fell away. They are dropped last, with no lock held.
     discarded_values: Vec<Value>,
@@ -139,9 +139,7 @@ impl Transaction {
         if self.writes.is_empty() {
             return Ok(());
         }
-        let is_unchanged =
-            |write: &Write| write.cell.latest_stamp() == self.view.stamp(&write.cell);
-        if self.writes.iter().all(is_unchanged) && self.commit(None)? {
+        if self.commit(None)? {
             return Ok(());
         }
         // Every transaction locks in the order of ids, so none waits for another in a circle.
@@ -149,7 +147,8 @@ impl Transaction {
             .sort_unstable_by_key(|write| StateId::of(&write.cell));
         let cells: Vec<_> = self.writes.iter().map(|write| write.cell.clone()).collect();
         let writers = cells.iter().map(|cell| cell.writer.lock()).collect();
-        await_commit();
+        // This waits for any commit that found a writer lock free.
+        cells.iter().for_each(|cell| drop(cell.lock()));
         self.check_reads(latest_stamp)?;
         self.reconcile(latest_stamp, |cell| cell.version_at(Stamp::LATEST))?;
         self.commit(Some(writers)).map(drop)
@@ -172,34 +171,35 @@ impl Transaction {
             .for_each(|write| commit.prepare(&write.cell, &write.version.value));
 
         let mut installer = commit.begin();
-        let is_free = |write: &Write| write.cell.is_free_at(self.view.stamp(&write.cell));
-        if writers.is_none() && !self.writes.iter().all(is_free) {
-            return Ok(false);
-        }
+        let mut cells = SmallVec::<[_; 16]>::with_capacity(self.writes.len());
         self.check_reads(latest_stamp)?;
+        for Write { cell, .. } in &self.writes {
+            let base = self.view.stamp(cell);
+            let locked = cell.lock();
+            if writers.is_none() && !locked.is_free_at(base) {
+                return Ok(false);
+            }
+            cells.push(locked);
+        }
         installer.end(&mut self.view.lease);
-        self.writes
-            .iter()
-            .for_each(|write| installer.reserve(&write.cell));
+        cells.iter().for_each(|locked| locked.mark_busy());
+        let stamp = installer.stamp;
         Pin::as_author(pin, |author| {
-            for Write {
-                cell,
-                version,
-                written_at,
-            } in &mut self.writes
-            {
-                version.stamp = installer.stamp;
-                installer.install(cell, version.value.clone(), written_at, author);
+            for (locked, write) in cells.drain(..).zip(&self.writes) {
+                let value = write.version.value.clone();
+                if let Some(unseen) = installer.install(locked, value, write.written_at, author) {
+                    self.discarded_values.push(Value::Shared(unseen));
+                }
             }
         });
         drop((installer, writers));
 
         if let Some(pin) = pin {
             self.view.forget_inherited();
-            let replaced = self
-                .writes
-                .iter()
-                .filter_map(|write| pin.show(write.clone()));
+            let replaced = self.writes.iter().cloned().filter_map(|mut write| {
+                write.version.stamp = stamp;
+                pin.show(write)
+            });
             self.discarded_writes.extend(replaced);
         }
         commit.announce(self.writes.iter().map(|write| write.cell.info()));

@@ -10,7 +10,7 @@ use super::access::Claim;
 use super::overlay::{View, Write};
 use super::{Access, Current};
 use crate::snapshot::info::{Place, StateId, StateInfo};
-use crate::snapshot::store::{Stamp, StateCell, Version};
+use crate::snapshot::store::{Lease, Stamp, StateCell, Version};
 use crate::snapshot::sync::{Mutex, ShortLock};
 use crate::snapshot::track;
 use crate::snapshot::value::Value;
@@ -68,7 +68,7 @@ impl Branch {
             "snapshots are nested more than {MAX_NESTING} deep: apply or drop the outer ones first"
         );
         let view = match from {
-            Current::Global => View::now(),
+            Current::Global => View::new(Lease::now()),
             Current::Pass(pin) => pin.fork(),
             Current::Branch(branch) => branch.contents.lock().view.as_mut().expect(OPEN).fork(),
         };

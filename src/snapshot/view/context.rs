@@ -49,13 +49,19 @@ pub(crate) fn horizon() -> Stamp {
 }
 
 #[inline]
+pub(super) fn is_global() -> bool {
+    horizon() == Stamp::LATEST
+}
+
+#[inline]
 pub(crate) fn epoch() -> Stamp {
     CONTEXT.with(|context| context.current.borrow().epoch())
 }
 
 impl Branch {
     pub(super) fn enter(self: Arc<Self>) -> Entered {
-        Current::Branch(Rc::new(self)).enter()
+        let horizon = self.horizon();
+        Current::Branch(Rc::new(self)).enter(horizon)
     }
 }
 
@@ -66,19 +72,14 @@ impl Current {
     }
 
     #[inline]
-    pub(crate) fn enter(self) -> Entered {
-        let horizon = match &self {
-            Self::Global => Stamp::LATEST,
-            // What a pass wrote is newer than its pin, so such cells take the slow path anyway.
-            Self::Pass(pin) => pin.view().time().next(),
-            Self::Branch(branch) => branch.horizon(),
-        };
+    pub(super) fn enter(self, horizon: Stamp) -> Entered {
         CONTEXT.with(|context| Entered {
             horizon: context.horizon.replace(horizon),
             outer: context.current.replace(self),
         })
     }
 
+    #[inline]
     pub(crate) fn pin(&self) -> Option<&Pin> {
         match self {
             Self::Pass(pin) => Some(pin),

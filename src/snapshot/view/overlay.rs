@@ -84,8 +84,7 @@ pub(super) struct View {
 
 impl View {
     #[inline]
-    pub(super) fn now() -> Self {
-        let lease = Lease::now();
+    pub(super) fn new(lease: Lease) -> Self {
         Self {
             epoch: lease.time(),
             lease,
@@ -93,6 +92,19 @@ impl View {
             shared: None,
             inherited: None,
         }
+    }
+
+    /// Moves a view that has no writes, and whose lease has ended, to another moment.
+    #[inline]
+    pub(super) fn reopen(&mut self, lease: Lease) {
+        self.epoch = lease.time();
+        // Dropping it would do nothing, but takes a test and keeps registers busy.
+        mem::forget(mem::replace(&mut self.lease, lease));
+    }
+
+    #[inline]
+    pub(super) fn has_writes(&self) -> bool {
+        self.epoch.is_private()
     }
 
     /// A view that goes on seeing what this one sees now.

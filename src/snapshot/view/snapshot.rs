@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::branch::{Branch, Callback, Mode};
 use super::{ApplyError, Current};
 use crate::snapshot::info::StateInfo;
+use crate::snapshot::store::Stamp;
 
 /// A read-only view of all state as it was at one moment. Dropping it frees the old values.
 ///
@@ -147,7 +148,7 @@ fn set_observer(slot: &OnceLock<Callback>, observer: Callback) {
 
 /// Runs `block` on the global state, whichever snapshot this thread is in.
 pub fn global<R>(block: impl FnOnce() -> R) -> R {
-    let _entered = Current::Global.enter();
+    let _entered = Current::Global.enter(Stamp::LATEST);
     block()
 }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use slab::Slab;
 
-use super::{Behind, Graph, NONE, Target};
+use super::{Behind, DERIVED, Graph, NONE, Source};
 
 /// Below this many edges, keeping the room is cheaper than growing it again.
 const WORTH_COMPACTING: usize = 2048;
@@ -18,9 +18,8 @@ impl Moves {
         Self(moves)
     }
 
-    /// Returns whether `index` changed.
-    fn follow(&self, index: &mut u32) -> bool {
-        self.0.get(index).map(|to| *index = *to).is_some()
+    fn follow(&self, index: &mut u32) {
+        *index = *self.0.get(index).unwrap_or(index);
     }
 }
 
@@ -39,39 +38,41 @@ impl Graph {
             .truncate(last_reader.map_or(0, |last| last + 1));
         self.readers.shrink_to_fit();
         self.evaluations.shrink_to_fit();
-        let (edges, sources) = (
-            Moves::compact(&mut self.edges),
-            Moves::compact(&mut self.sources),
-        );
+        let moves = Moves::compact(&mut self.edges);
 
         for reads in &mut self.readers {
-            edges.follow(&mut reads.first);
-            edges.follow(&mut reads.cursor);
+            moves.follow(&mut reads.first);
+            moves.follow(&mut reads.cursor);
         }
         for slot in self.evaluations.values_mut() {
-            sources.follow(slot);
+            moves.follow(slot);
         }
-        for (slot, source) in &mut self.sources {
-            edges.follow(&mut source.first);
-            edges.follow(&mut source.recent);
-            match &mut source.target {
-                Target::Cell(cell) => cell.move_watcher(self.inbox, slot as u32),
-                Target::Derived(derived) => _ = edges.follow(&mut derived.first_input),
+        for (_, edge) in &mut self.edges {
+            for index in [&mut edge.previous, &mut edge.next, &mut edge.next_of_reader] {
+                moves.follow(index);
+            }
+            if edge.reader & DERIVED != 0 {
+                edge.reader &= !DERIVED;
+                moves.follow(&mut edge.reader);
+                edge.reader |= DERIVED;
+            }
+            match &mut edge.source {
+                Source::Cell { recent, .. } => moves.follow(recent),
+                Source::Derived { derived, recent } => {
+                    moves.follow(recent);
+                    moves.follow(&mut derived.first_input);
+                }
+                Source::At { slot } | Source::Result { slot, .. } => moves.follow(slot),
             }
         }
         let mut behind = Behind::new();
-        for (_, edge) in &mut self.edges {
-            edges.follow(&mut edge.previous_of_source);
-            edges.follow(&mut edge.next_of_source);
-            edges.follow(&mut edge.next_of_reader);
-            if edge.of_derived {
-                sources.follow(&mut edge.reader);
-            }
-            if sources.follow(&mut edge.source)
-                && let Target::Cell(cell) = &self.sources[edge.source as usize].target
-                && cell.latest_stamp() > edge.seen
-            {
-                behind.push(cell.clone());
+        for &slot in moves.0.values() {
+            if let Some(cell) = self.cell(slot) {
+                cell.move_watcher(self.inbox, slot);
+                let latest = cell.latest_stamp();
+                if self.ring(slot).any(|edge| edge.seen < latest) {
+                    behind.push(cell.clone());
+                }
             }
         }
         behind

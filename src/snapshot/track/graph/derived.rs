@@ -7,16 +7,39 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Behind, DerivedEdge, DerivedSource, Graph, NONE, Reader, Released, Target};
+use super::{Behind, Change, DERIVED, Graph, NONE, Reader, Released, Source, UNREAD};
 use crate::snapshot::derived::{Dependency, DerivedRead};
-use crate::snapshot::info::StateId;
+use crate::snapshot::info::{Place, StateId};
 use crate::snapshot::store::Stamp;
+
+pub(crate) struct DerivedSource {
+    read: DerivedRead,
+    pub(super) first_input: u32,
+    /// The last invalidation that came through here, and the write behind it.
+    round: u64,
+    written_at: Place,
+}
+
+/// A reader's edge to a derived result.
+pub(crate) struct DerivedEdge {
+    edge: u32,
+    pub(crate) read: DerivedRead,
+    pub(crate) written_at: Place,
+}
 
 impl Graph {
     pub(crate) fn track_derived(&mut self, reader: Reader, read: &DerivedRead) -> Behind {
-        let expected = self.expected_source(reader);
+        let mut index = self.expected(reader);
         let (slot, behind) = self.derived_slot(read);
-        self.confirm(reader, slot, slot == expected, Stamp::INITIAL);
+        if self.slot_of(index) != slot {
+            if self.already_read(reader, slot).is_some() {
+                return behind;
+            }
+            let result = Box::new(read.evaluation.carry_over());
+            index = self.add_edge(slot, Source::Result { slot, result }, reader, UNREAD, index);
+            *self.unconfirmed(reader) = index;
+        }
+        self.confirm(reader, slot, index, Stamp::INITIAL);
         behind
     }
 
@@ -24,10 +47,10 @@ impl Graph {
     fn derived_slot(&mut self, read: &DerivedRead) -> (u32, Behind) {
         let (mut unlinked, mut behind) = (SmallVec::new(), Behind::new());
         let top = self.find_or_queue(read, &mut unlinked);
-        while let Some((slot, DerivedRead { evaluation, .. })) = unlinked.pop() {
+        while let Some((above, DerivedRead { evaluation, .. })) = unlinked.pop() {
             let mut first = NONE;
             for dependency in &evaluation.dependencies {
-                let (source, seen) = match dependency {
+                let (slot, seen) = match dependency {
                     Dependency::Derived(read) => {
                         (self.find_or_queue(read, &mut unlinked), Stamp::INITIAL)
                     }
@@ -37,16 +60,16 @@ impl Graph {
                         } else {
                             *stamp
                         };
-                        let source = self.cell_slot(cell);
+                        let slot = self.cell_slot(cell);
                         if cell.latest_stamp() > seen {
                             behind.push(cell.clone());
                         }
-                        (source, seen)
+                        (slot, seen)
                     }
                 };
-                first = self.add_edge(source, slot, true, seen, first);
+                first = self.add_edge(slot, Source::At { slot }, above | DERIVED, seen, first);
             }
-            self.derived_mut(slot).first_input = first;
+            self.derived_mut(above).first_input = first;
         }
         (top, behind)
     }
@@ -60,30 +83,69 @@ impl Graph {
         if let Some(&slot) = self.evaluations.get(&id) {
             return slot;
         }
-        let written_at = read.node.info().made_at;
-        let source = DerivedSource {
+        let derived = Box::new(DerivedSource {
             read: read.clone(),
             first_input: NONE,
             round: 0,
-            written_at,
-        };
-        let slot = self.add_source(Target::Derived(Box::new(source)));
+            written_at: read.node.info().made_at,
+        });
+        let slot = self.add_idle(Source::Derived {
+            derived,
+            recent: NONE,
+        });
         self.evaluations.insert(id, slot);
         unlinked.push((slot, read));
         slot
     }
 
-    pub(super) fn derived_mut(&mut self, slot: u32) -> &mut DerivedSource {
-        match &mut self.sources[slot as usize].target {
-            Target::Derived(derived) => derived,
-            Target::Cell(_) => unreachable!("only a derived source reads others"),
+    fn derived(&self, slot: u32) -> Option<&DerivedSource> {
+        match &self.edges.get(slot as usize)?.source {
+            Source::Derived { derived, .. } => Some(derived),
+            _ => None,
+        }
+    }
+
+    fn derived_mut(&mut self, slot: u32) -> &mut DerivedSource {
+        match &mut self.edges[slot as usize].source {
+            Source::Derived { derived, .. } => derived,
+            _ => unreachable!("only a derived source reads others"),
         }
     }
 
     /// Keeps new readers off a derived source.
-    pub(super) fn unlist(&mut self, evaluation: StateId, slot: u32) {
+    pub(super) fn unlist(&mut self, derived: &DerivedSource, slot: u32) {
+        let evaluation = StateId::of(&derived.read.evaluation);
         if self.evaluations.get(&evaluation) == Some(&slot) {
             self.evaluations.remove(&evaluation);
+        }
+    }
+
+    /// Lists the readers above a derived source, one of whose inputs has changed.
+    pub(super) fn invalidate_derived(
+        &mut self,
+        slot: u32,
+        change: Change,
+        stale: &mut Vec<Reader>,
+    ) {
+        let (mut reached, round) = (SmallVec::<[u32; 8]>::from_elem(slot, 1), self.round);
+        while let Some(slot) = reached.pop() {
+            let derived = self.derived_mut(slot);
+            if derived.round == round {
+                continue;
+            }
+            (derived.round, derived.written_at) = (round, change.written_at);
+            let evaluation = StateId::of(&derived.read.evaluation);
+            self.evaluations.remove(&evaluation);
+            let mut index = self.edges[slot as usize].next;
+            while index != slot {
+                let edge = &self.edges[index as usize];
+                if edge.reader & DERIVED != 0 {
+                    reached.push(edge.reader & !DERIVED);
+                } else if edge.seen != UNREAD {
+                    stale.push(edge.reader);
+                }
+                index = edge.next;
+            }
         }
     }
 
@@ -95,12 +157,11 @@ impl Graph {
             .get(reader as usize)
             .map_or(NONE, |reads| reads.first);
         while let Some(edge) = self.edges.get(index as usize) {
-            if let Target::Derived(derived) = &self.sources[edge.source as usize].target {
-                let (read, written_at) = (derived.read.clone(), derived.written_at);
+            if let Some(derived) = self.derived(self.slot_of(index)) {
                 found.push(DerivedEdge {
                     edge: index,
-                    read,
-                    written_at,
+                    read: derived.read.clone(),
+                    written_at: derived.written_at,
                 });
             }
             index = edge.next_of_reader;
@@ -116,17 +177,21 @@ impl Graph {
         released: &mut Released,
     ) -> Behind {
         // The user code that made the new evaluation could have removed the edge.
-        let Some(source) = self.edges.get(old.edge as usize).map(|edge| edge.source).filter(|&slot| {
-            matches!(&self.sources[slot as usize].target,
-                Target::Derived(derived) if Arc::ptr_eq(&derived.read.evaluation, &old.read.evaluation))
-        }) else {
+        let from = self.slot_of(old.edge);
+        if !self
+            .derived(from)
+            .is_some_and(|derived| Arc::ptr_eq(&derived.read.evaluation, &old.read.evaluation))
+        {
             return Behind::new();
-        };
-        let (slot, behind) = self.derived_slot(read);
-        if slot != source {
-            let emptied = self.unlink(old.edge);
-            self.link(old.edge, slot);
-            if emptied && let Some(inputs) = self.remove_source(source, released) {
+        }
+        let (to, behind) = self.derived_slot(read);
+        if let Source::Result { slot, .. } = &mut self.edges[old.edge as usize].source
+            && from != to
+        {
+            *slot = to;
+            self.unlink(old.edge);
+            self.link(old.edge, to);
+            if let Some(inputs) = self.remove_if_unread(from, released) {
                 self.release(inputs, released);
             }
         }

@@ -2,72 +2,72 @@
 
 use smallvec::SmallVec;
 
-use super::{Edge, Graph, NONE, Released, Target};
-use crate::snapshot::info::StateId;
+use super::{Edge, Graph, NONE, Released, Source, UNREAD};
+use crate::capacity;
 use crate::snapshot::store::Stamp;
 
 impl Graph {
+    /// Adds an edge that has no reader, in a ring of its own.
     #[inline]
-    pub(super) fn add_edge(
-        &mut self,
-        source: u32,
-        reader: u32,
-        of_derived: bool,
-        seen: Stamp,
-        next: u32,
-    ) -> u32 {
-        let index = self.edges.insert(Edge {
-            seen,
+    pub(super) fn add_idle(&mut self, source: Source) -> u32 {
+        let index = self.edges.vacant_key() as u32;
+        let edge = Edge {
             source,
-            reader,
-            of_derived,
-            run: 0,
-            previous_of_source: NONE,
-            next_of_source: NONE,
-            next_of_reader: next,
-        }) as u32;
+            seen: UNREAD,
+            reader: NONE,
+            previous: index,
+            next: index,
+            next_of_reader: NONE,
+        };
+        capacity::insert(&mut self.edges, edge);
         self.peak = self.peak.max(self.edges.len());
-        self.link(index, source);
         index
     }
 
-    /// Appends an edge to its source's list, whose first edge links back to its last.
+    /// Gives the source in `slot` a reader: in a cell's own edge if that is idle, or else in a new
+    /// one that holds `source`.
     #[inline]
-    pub(super) fn link(&mut self, index: u32, source: u32) {
-        let first = &mut self.sources[source as usize].first;
-        let last = if *first == NONE {
-            *first = index;
-            index
+    pub(super) fn add_edge(
+        &mut self,
+        slot: u32,
+        source: Source,
+        reader: u32,
+        seen: Stamp,
+        next_of_reader: u32,
+    ) -> u32 {
+        let first = &self.edges[slot as usize];
+        let index = if first.reader == NONE && matches!(first.source, Source::Cell { .. }) {
+            slot
         } else {
-            let last =
-                std::mem::replace(&mut self.edges[*first as usize].previous_of_source, index);
-            self.edges[last as usize].next_of_source = index;
-            last
+            let index = self.add_idle(source);
+            self.link(index, slot);
+            index
         };
         let edge = &mut self.edges[index as usize];
-        (edge.source, edge.previous_of_source, edge.next_of_source) = (source, last, NONE);
+        (edge.reader, edge.seen, edge.next_of_reader) = (reader, seen, next_of_reader);
+        index
     }
 
-    /// Takes an edge out of its source's list. Returns whether that is now empty.
+    /// The edges of the source in `slot`.
+    pub(super) fn ring(&self, slot: u32) -> impl Iterator<Item = &Edge> {
+        let next = move |edge: &&Edge| (edge.next != slot).then(|| &self.edges[edge.next as usize]);
+        std::iter::successors(Some(&self.edges[slot as usize]), next)
+    }
+
+    /// Puts an edge at the end of a source's ring.
     #[inline]
-    pub(super) fn unlink(&mut self, index: u32) -> bool {
-        let Edge {
-            source,
-            previous_of_source: previous,
-            next_of_source: next,
-            ..
-        } = self.edges[index as usize];
-        let first = &mut self.sources[source as usize].first;
-        if *first == index {
-            *first = next;
-        } else {
-            self.edges[previous as usize].next_of_source = next;
-        }
-        if *first != NONE {
-            self.edges[if next == NONE { *first } else { next } as usize].previous_of_source =
-                previous;
-        }
-        *first == NONE
+    pub(super) fn link(&mut self, index: u32, slot: u32) {
+        let last = std::mem::replace(&mut self.edges[slot as usize].previous, index);
+        self.edges[last as usize].next = index;
+        let edge = &mut self.edges[index as usize];
+        (edge.previous, edge.next) = (last, slot);
+    }
+
+    #[inline]
+    pub(super) fn unlink(&mut self, index: u32) {
+        let Edge { previous, next, .. } = self.edges[index as usize];
+        self.edges[previous as usize].next = next;
+        self.edges[next as usize].previous = previous;
     }
 
     /// Removes a detached list of edges, and every source that only they kept.
@@ -76,32 +76,47 @@ impl Graph {
         let mut index = first;
         loop {
             while index != NONE {
-                let emptied = self.unlink(index);
-                let edge = self.edges.remove(index as usize);
-                if emptied {
-                    lists.extend(self.remove_source(edge.source, released));
+                let slot = self.slot_of(index);
+                let edge = &mut self.edges[index as usize];
+                (edge.reader, edge.seen) = (NONE, UNREAD);
+                let next = edge.next_of_reader;
+                if index != slot {
+                    self.unlink(index);
+                    if let result @ Source::Result { .. } = self.edges.remove(index as usize).source
+                    {
+                        released.push(result);
+                    }
                 }
-                index = edge.next_of_reader;
+                if let Some(inputs) = self.remove_if_unread(slot, released) {
+                    lists.push(inputs);
+                }
+                index = next;
             }
             let Some(next) = lists.pop() else { return };
             index = next;
         }
     }
 
-    /// Returns the list of edges that a derived source leaves behind.
-    pub(super) fn remove_source(&mut self, slot: u32, released: &mut Released) -> Option<u32> {
-        let target = self.sources.remove(slot as usize).target;
-        let inputs = match &target {
-            Target::Cell(cell) => {
+    /// Removes a source that has no reader. Returns the list of edges that a derived one leaves.
+    #[inline]
+    pub(super) fn remove_if_unread(&mut self, slot: u32, released: &mut Released) -> Option<u32> {
+        let first = &self.edges[slot as usize];
+        if first.reader != NONE || first.next != slot {
+            return None;
+        }
+        let source = self.edges.remove(slot as usize).source;
+        let inputs = match &source {
+            Source::Cell { cell, .. } => {
                 cell.unwatch(self.inbox);
                 None
             }
-            Target::Derived(derived) => {
-                self.unlist(StateId::of(&derived.read.evaluation), slot);
+            Source::Derived { derived, .. } => {
+                self.unlist(derived, slot);
                 Some(derived.first_input)
             }
+            _ => unreachable!("a slot holds a source"),
         };
-        released.push(target);
+        released.push(source);
         inputs
     }
 }

@@ -1,12 +1,19 @@
 //! One subscriber's readers, the sources they read, and the edges between them.
 //!
-//! An edge is in two lists: its source's, doubly linked so that leaving is O(1), and its reader's,
-//! in read order. A run walks the reader's list and confirms the edges that it reads again.
+//! An edge is in two lists: its source's ring, doubly linked so that leaving is O(1), and its
+//! reader's list, in read order. A run walks the reader's list and confirms the edges that it reads
+//! again.
+//!
+//! A source lives in the first edge of its ring, whose index is the source's *slot*. Most sources
+//! have one reader, so that one entry is all they take. It stays, idle, if its reader leaves before
+//! the others.
 
 mod compact;
 mod derived;
 mod edges;
 
+use std::hint::black_box;
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -14,25 +21,49 @@ use foldhash::HashMap;
 use slab::Slab;
 use smallvec::SmallVec;
 
+use self::derived::DerivedSource;
 use super::Reader;
-use crate::snapshot::derived::DerivedRead;
 use crate::snapshot::info::{Place, StateId};
-use crate::snapshot::store::{InboxId, Stamp, StateCell};
+use crate::snapshot::store::{InboxId, Stamp, StateCell, Version};
 
 const NONE: u32 = u32::MAX;
+/// Set in an edge's `reader` if the rest is the slot of a derived source.
+const DERIVED: u32 = 1 << 31;
+/// The `seen` of an edge that nothing invalidates: it is idle, or its running reader has yet to
+/// read the source.
+const UNREAD: Stamp = Stamp::BUSY;
 
 struct Edge {
+    source: Source,
     /// The version that the reader saw, or the newest one that it has been told of.
     seen: Stamp,
-    source: u32,
-    /// A `Reader`, or the slot of a derived source if `of_derived`.
+    /// `NONE` while the edge is idle.
     reader: u32,
-    of_derived: bool,
-    /// The reader's run that last confirmed this edge.
-    run: u16,
-    previous_of_source: u32,
-    next_of_source: u32,
+    previous: u32,
+    next: u32,
     next_of_reader: u32,
+}
+
+/// What an edge leads from. `recent` is the edge of the ring that was confirmed last, by which a
+/// repeated read is recognised.
+pub(crate) enum Source {
+    Cell {
+        cell: Arc<StateCell>,
+        recent: u32,
+    },
+    /// Its own edge is always idle.
+    Derived {
+        derived: Box<DerivedSource>,
+        recent: u32,
+    },
+    At {
+        slot: u32,
+    },
+    /// A reader's edge from a derived source, with the result that it saw.
+    Result {
+        slot: u32,
+        result: Box<Version>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -40,62 +71,47 @@ struct Reads {
     first: u32,
     /// The last edge that the current run has confirmed.
     cursor: u32,
-    run: u16,
 }
 
-struct Source {
-    target: Target,
-    first: u32,
-    /// The edge that was confirmed last, by which a repeated read is recognised.
-    recent: u32,
-}
-
-pub(crate) enum Target {
-    Cell(Arc<StateCell>),
-    Derived(Box<DerivedSource>),
-}
-
-pub(crate) struct DerivedSource {
-    read: DerivedRead,
-    first_input: u32,
-    /// The last invalidation that came through here, and the write behind it.
-    round: u64,
-    written_at: Place,
-}
-
-/// Sources that lost their last reader. Dropping them can run user code.
-pub(crate) type Released = SmallVec<[Target; 2]>;
+/// What removed edges held. Dropping it can run user code.
+pub(crate) type Released = SmallVec<[Source; 2]>;
 /// Cells that were subscribed to at an older version than their latest.
 pub(crate) type Behind = Vec<Arc<StateCell>>;
 
-/// A reader's edge to a derived result.
-pub(crate) struct DerivedEdge {
-    edge: u32,
-    pub(crate) read: DerivedRead,
+/// A version of a cell that its readers are to hear of.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    pub(crate) slot: u32,
+    pub(crate) stamp: Stamp,
     pub(crate) written_at: Place,
 }
 
 pub(crate) struct Graph {
     inbox: InboxId,
     readers: Vec<Reads>,
-    sources: Slab<Source>,
     edges: Slab<Edge>,
-    /// The derived sources, by evaluation, that no invalidation has reached.
+    /// The derived source that new readers of an evaluation try first.
     evaluations: HashMap<StateId, u32>,
     round: u64,
     /// The most edges that there have been since the last trim.
     peak: usize,
 }
 
-const _: () = assert!(size_of::<Edge>() <= 32 && size_of::<Source>() <= 24);
+const _: () = assert!(size_of::<Edge>() <= 40);
+
+impl Reads {
+    const NOTHING: Self = Self {
+        first: NONE,
+        cursor: NONE,
+    };
+}
 
 impl Graph {
     pub(crate) fn new(inbox: InboxId) -> Self {
-        let (readers, sources, edges, evaluations) = Default::default();
+        let (readers, edges, evaluations) = Default::default();
         Self {
             inbox,
             readers,
-            sources,
             edges,
             evaluations,
             round: 0,
@@ -105,9 +121,14 @@ impl Graph {
 
     #[inline]
     pub(crate) fn begin_run(&mut self, reader: Reader) {
-        if let Some(reads) = self.readers.get_mut(reader as usize) {
-            reads.cursor = NONE;
-            reads.run = reads.run.wrapping_add(1);
+        let Some(reads) = self.readers.get_mut(reader as usize) else {
+            return;
+        };
+        reads.cursor = NONE;
+        let mut index = reads.first;
+        while let Some(edge) = self.edges.get_mut(index as usize) {
+            edge.seen = UNREAD;
+            index = edge.next_of_reader;
         }
     }
 
@@ -115,7 +136,14 @@ impl Graph {
     #[inline]
     pub(crate) fn end_run(&mut self, reader: Reader) -> Option<u32> {
         self.readers.get(reader as usize)?;
-        Some(std::mem::replace(self.unconfirmed(reader), NONE)).filter(|&edge| edge != NONE)
+        Some(mem::replace(self.unconfirmed(reader), NONE)).filter(|&edge| edge != NONE)
+    }
+
+    /// Detaches all the reader's edges, for `release`.
+    #[inline]
+    pub(crate) fn detach(&mut self, reader: Reader) -> Option<u32> {
+        let reads = mem::replace(self.readers.get_mut(reader as usize)?, Reads::NOTHING);
+        Some(reads.first).filter(|&edge| edge != NONE)
     }
 
     /// The link to the first edge that the reader's run has not confirmed.
@@ -128,64 +156,85 @@ impl Graph {
         }
     }
 
+    /// The edge for what the reader's last run read at this point.
+    #[inline]
+    fn expected(&mut self, reader: Reader) -> u32 {
+        if reader as usize >= self.readers.len() {
+            self.add_readers(reader as usize + 1);
+        }
+        *self.unconfirmed(reader)
+    }
+
+    #[cold]
+    fn add_readers(&mut self, needed: usize) {
+        let len = needed + needed / 8;
+        self.readers.reserve_exact(len - self.readers.len());
+        self.readers.resize(len, Reads::NOTHING);
+    }
+
     #[inline]
     pub(crate) fn track_cell(&mut self, reader: Reader, cell: &Arc<StateCell>, seen: Stamp) {
-        let expected = self.expected_source(reader);
-        let slot = if self.holds(expected, cell) {
-            expected
+        let expected = self.expected(reader);
+        let slot = self.slot_of(expected);
+        if self.holds(slot, cell) {
+            self.confirm(reader, slot, expected, seen);
         } else {
-            self.cell_slot(cell)
-        };
-        self.confirm(reader, slot, slot == expected, seen);
-    }
-
-    /// What the reader's last run read at this point.
-    #[inline]
-    fn expected_source(&mut self, reader: Reader) -> u32 {
-        if reader as usize >= self.readers.len() {
-            self.readers.resize(
-                reader as usize + 1,
-                Reads {
-                    first: NONE,
-                    cursor: NONE,
-                    run: 0,
-                },
-            );
+            self.track_other_cell(reader, cell, seen, expected);
         }
-        let edge = *self.unconfirmed(reader);
-        self.edges
-            .get(edge as usize)
-            .map_or(NONE, |edge| edge.source)
+    }
+
+    #[inline(never)]
+    fn track_other_cell(&mut self, reader: Reader, cell: &Arc<StateCell>, seen: Stamp, next: u32) {
+        let slot = self.cell_slot(cell);
+        if let Some(edge) = self.already_read(reader, slot) {
+            edge.seen = edge.seen.min(seen);
+            return;
+        }
+        let index = self.add_edge(slot, Source::At { slot }, reader, seen, next);
+        *self.unconfirmed(reader) = index;
+        self.confirm(reader, slot, index, seen);
     }
 
     #[inline]
-    fn confirm(&mut self, reader: Reader, slot: u32, as_expected: bool, seen: Stamp) {
-        let run = self.readers[reader as usize].run;
-        let mut index = *self.unconfirmed(reader);
-        if !as_expected {
-            if let Some(edge) = self
-                .edges
-                .get_mut(self.sources[slot as usize].recent as usize)
-                && (edge.source, edge.reader, edge.of_derived, edge.run)
-                    == (slot, reader, false, run)
-            {
-                edge.seen = edge.seen.min(seen);
-                return;
-            }
-            index = self.add_edge(slot, reader, false, seen, index);
-            *self.unconfirmed(reader) = index;
+    fn confirm(&mut self, reader: Reader, slot: u32, index: u32, seen: Stamp) {
+        self.edges[index as usize].seen = seen;
+        self.readers[reader as usize].cursor = index;
+        *self.recent(slot) = index;
+    }
+
+    #[inline]
+    fn already_read(&mut self, reader: Reader, slot: u32) -> Option<&mut Edge> {
+        let index = *self.recent(slot);
+        if self.slot_of(index) != slot {
+            return None;
         }
         let edge = &mut self.edges[index as usize];
-        (edge.seen, edge.run) = (seen, run);
-        self.readers[reader as usize].cursor = index;
-        self.sources[slot as usize].recent = index;
+        (edge.reader == reader && edge.seen != UNREAD).then_some(edge)
+    }
+
+    #[inline]
+    fn recent(&mut self, slot: u32) -> &mut u32 {
+        match &mut self.edges[slot as usize].source {
+            Source::Cell { recent, .. } | Source::Derived { recent, .. } => recent,
+            _ => unreachable!("a slot holds a source"),
+        }
+    }
+
+    /// The slot of an edge's source, or `NONE` if there is no such edge.
+    #[inline]
+    fn slot_of(&self, index: u32) -> u32 {
+        match self.edges.get(index as usize).map(|edge| &edge.source) {
+            Some(Source::At { slot } | Source::Result { slot, .. }) => *slot,
+            Some(_) => index,
+            None => NONE,
+        }
     }
 
     #[inline]
     pub(crate) fn cell(&self, slot: u32) -> Option<&Arc<StateCell>> {
-        match &self.sources.get(slot as usize)?.target {
-            Target::Cell(cell) => Some(cell),
-            Target::Derived(_) => None,
+        match &self.edges.get(slot as usize)?.source {
+            Source::Cell { cell, .. } => Some(cell),
+            _ => None,
         }
     }
 
@@ -194,25 +243,19 @@ impl Graph {
         self.cell(slot).is_some_and(|held| Arc::ptr_eq(held, cell))
     }
 
+    #[inline]
     fn cell_slot(&mut self, cell: &Arc<StateCell>) -> u32 {
         let hint = cell.slot_hint.load(Relaxed);
         if self.holds(hint, cell) {
             return hint;
         }
-        let vacant = self.sources.vacant_key() as u32;
+        let vacant = self.edges.vacant_key() as u32;
         let slot = cell.watch(self.inbox, vacant);
         if slot == vacant {
-            self.add_source(Target::Cell(cell.clone()));
+            let (cell, recent) = (cell.clone(), NONE);
+            self.add_idle(Source::Cell { cell, recent });
         }
         slot
-    }
-
-    fn add_source(&mut self, target: Target) -> u32 {
-        self.sources.insert(Source {
-            target,
-            first: NONE,
-            recent: NONE,
-        }) as u32
     }
 
     /// Starts a batch of `invalidate` calls, in which each derived source is passed only once.
@@ -221,50 +264,39 @@ impl Graph {
         self.round += 1;
     }
 
-    /// Lists the readers that have not seen the version `stamp` of the cell in `slot`, each with
-    /// whether it read the cell itself rather than something derived from it.
+    /// Reports the readers that have not seen a change, each with whether it read the cell itself
+    /// rather than something derived from it.
     #[inline]
-    pub(crate) fn invalidate(
-        &mut self,
-        slot: u32,
-        stamp: Stamp,
-        written_at: Place,
-        stale: &mut Vec<(Reader, bool)>,
-    ) {
-        let mut reached = SmallVec::<[u32; 8]>::new();
-        let (mut index, mut direct) = (self.sources[slot as usize].first, true);
+    pub(crate) fn invalidate(&mut self, change: Change, mut report: impl FnMut(Reader, bool)) {
+        let mut reached = Vec::new();
+        let mut index = change.slot;
         loop {
-            while let Some(edge) = self.edges.get_mut(index as usize) {
-                index = edge.next_of_source;
-                if direct && edge.seen >= stamp {
-                    continue;
-                }
-                edge.seen = stamp;
-                let reader = edge.reader;
-                if edge.of_derived {
-                    let round = self.round;
-                    let derived = self.derived_mut(reader);
-                    if derived.round != round {
-                        (derived.round, derived.written_at) = (round, written_at);
-                        let evaluation = StateId::of(&derived.read.evaluation);
-                        self.unlist(evaluation, reader);
-                        reached.push(reader);
-                    }
-                } else if edge.run == self.readers[reader as usize].run {
-                    // An unconfirmed edge is of a running reader that has yet to read the source.
-                    stale.push((reader, direct));
+            let edge = &mut self.edges[index as usize];
+            index = edge.next;
+            if edge.seen < change.stamp {
+                edge.seen = change.stamp;
+                if edge.reader & DERIVED == 0 {
+                    // Its run will need this. Loading it now overlaps the cache miss with the
+                    // one that the report is about to have.
+                    black_box(self.readers[edge.reader as usize].first);
+                    report(edge.reader, true);
+                } else {
+                    let slot = edge.reader & !DERIVED;
+                    self.invalidate_derived(slot, change, &mut reached);
                 }
             }
-            let Some(derived) = reached.pop() else { return };
-            (index, direct) = (self.sources[derived as usize].first, false);
+            if index == change.slot {
+                break;
+            }
         }
+        reached.into_iter().for_each(|reader| report(reader, false));
     }
 }
 
 impl Drop for Graph {
     fn drop(&mut self) {
-        for (_, source) in &self.sources {
-            if let Target::Cell(cell) = &source.target {
+        for (_, edge) in &self.edges {
+            if let Source::Cell { cell, .. } = &edge.source {
                 cell.unwatch(self.inbox);
             }
         }
