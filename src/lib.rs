@@ -22,6 +22,8 @@ mod capacity;
 mod composer;
 mod effect;
 mod invariant;
+#[cfg(feature = "live-literals")]
+pub mod live;
 mod recomposer;
 mod slot_table;
 mod sorting;

@@ -22,6 +22,8 @@ pub use crate::composer::params::rule::{
 };
 pub use crate::composer::params::shared::{Loans, Shared};
 pub use crate::composer::{Copied, Group, Info, Kept, Kind, Site, Text};
+#[cfg(feature = "live-literals")]
+pub use {crate::live::support::*, inventory::submit};
 
 /// Runs the body of an inline composable. As a closure, the body does not inherit
 /// `#[track_caller]`, so the calls in it have call sites of their own.

@@ -21,11 +21,14 @@ pub(crate) fn expand(composable: Composable) -> TokenStream {
     if !is_tracked && !matches!(composable.kind, Kind::ReadOnly) {
         function.attrs.push(parse_quote!(#[track_caller]));
     }
-    let Some(written) = function.body.take() else {
+    let Some(mut written) = function.body.take() else {
         return quote!(#function);
     };
     let brace_token = written.brace_token;
-    let stmts = vec![Stmt::Expr(Expr::Verbatim(composable.body(written)), None)];
+    let literals = cfg!(feature = "live-literals")
+        .then(|| body::make_live(&composable.support, &function.sig.ident, &mut written));
+    let body = composable.body(written);
+    let stmts = vec![Stmt::Expr(Expr::Verbatim(quote!(#literals #body)), None)];
     function.body = Some(Block { brace_token, stmts });
 
     let renamed = composable.name_arguments(&mut function);

@@ -40,6 +40,10 @@ pub(super) fn has_format_string(call: &Macro) -> bool {
     is_one_of(call, FORMATTING) || is_one_of(call, LOGGING)
 }
 
+pub(super) fn is_assertion(call: &Macro) -> bool {
+    is_one_of(call, &["assert", "assert_eq", "assert_ne"])
+}
+
 /// Lets `visit` rewrite each argument of a well-known macro. Tells whether `call` is one.
 pub(super) fn with_arguments(call: &mut Macro, visit: impl FnMut(&mut Expr)) -> bool {
     if !is_one_of(call, FORMATTING) && !is_one_of(call, LISTS) {

@@ -4,6 +4,7 @@
 mod checks;
 mod groups;
 mod handles;
+mod live;
 mod macros;
 mod mentions;
 mod named;
@@ -16,6 +17,7 @@ use quote::ToTokens;
 use syn::{Block, Expr, ExprBlock, Item, Stmt};
 
 pub(crate) use self::groups::{in_group, is_one_node};
+pub(crate) use self::live::make_live;
 pub(crate) use self::names::is_handle_type;
 pub(crate) use self::receiver::alias_receiver;
 

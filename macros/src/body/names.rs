@@ -21,7 +21,9 @@ const STATE_TYPES: &[&str] = &[
 
 /// Methods of the composer that return a handle.
 const HANDLE_METHODS: &[&str] = &[
+    "clock",
     "collect",
+    "tree_access",
     "context",
     "derived",
     "invalidator",
