@@ -1,4 +1,35 @@
-//! The Jetpack Compose runtime model as a Rust library.
+//! The Jetpack Compose runtime as a Rust library. Plain functions describe a tree, state reads are
+//! tracked, and each frame re-runs only what changed and edits the host's own tree.
+//!
+//! ```
+//! use reprise::prelude::*;
+//!
+//! #[composable]
+//! fn gauge(cx: &mut Composer<Tree<u32>>, level: &State<u32>) {
+//!     cx.node(|tree| tree.add(0))
+//!         .set(level.get(), |tree, node, level| tree[*node] = level);
+//! }
+//!
+//! let (mut tree, level) = (Tree::new(0), State::new(1));
+//! let mut recomposer = Recomposer::new();
+//! let _app = recomposer.compose(tree.root(), clone!(level, move |cx| gauge(cx, &level)));
+//! recomposer.frame(&mut tree, Default::default())?;
+//!
+//! level.set(2);
+//! recomposer.frame(&mut tree, Default::default())?;
+//! assert_eq!(tree.to_string(), "0\n  2\n");
+//! # Ok::<(), reprise::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! | --- | --- |
+//! | describe a tree | [`macro@composable`], and the methods of [`Composer`] |
+//! | hold state | [`State`], [`Derived`], [`StateList`], [`transact`] |
+//! | drive a tree of your own | [`Applier`], [`Recomposer`] |
+//! | compose during layout | [`Subcomposer`], [`Observer`] |
+//! | test | [`testing`] |
+//!
+//! The package's `docs` folder has a guide and the rest of the manual.
 
 // Lets `#[composable]` name this crate from inside it.
 extern crate self as reprise;
