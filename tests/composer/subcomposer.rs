@@ -377,3 +377,48 @@ fn a_list_can_be_laid_out_while_a_frame_is_paused() {
     while scene.slice() {}
     assert_eq!(scene.text(), "column");
 }
+
+#[test]
+fn the_popups_of_an_item_arrive_change_and_leave_in_its_layout() {
+    let (mut scene, list) = list();
+    let popup = |label: &'static str| {
+        move |cx: &mut Cx| {
+            cx.portal(
+                |tree| tree.create("layer"),
+                move |cx| {
+                    watch(cx, "outer");
+                    cx.portal(
+                        |tree| tree.create("layer"),
+                        move |cx| {
+                            cx.key(label, |cx| watch(cx, label));
+                        },
+                    );
+                },
+            );
+        }
+    };
+    list.prefetch(1, popup("a"), || false).unwrap();
+    scene.frame();
+    assert_log(&[]);
+    try_lay_out(&mut scene, &list, &[1], |_| popup("a")).unwrap();
+    assert_log(&["+outer", "+a"]);
+    try_lay_out(&mut scene, &list, &[1], |_| popup("b")).unwrap();
+    assert_log(&["-a", "+b"]);
+    lay_out(&mut scene, &list, &[]);
+    assert_log(&["-b", "-outer"]);
+    scene.assert_idle();
+}
+
+#[test]
+fn a_failed_popup_of_an_item_is_an_error_of_the_frame_and_not_of_the_item() {
+    let (mut scene, list) = list();
+    let content = |cx: &mut Cx| {
+        text(cx, "item");
+        cx.portal(|tree| tree.create("layer"), |cx| cx.fail("no popup"));
+    };
+    assert_eq!(
+        try_lay_out(&mut scene, &list, &[1], |_| content).unwrap(),
+        "column[item]"
+    );
+    assert_eq!(scene.fail(1).message(), "no popup");
+}

@@ -11,7 +11,6 @@ use crate::applier::{Applier, ElementId, Lent};
 use crate::composer::context::Composer;
 use crate::composer::core::Core;
 use crate::composer::error::Error;
-use crate::composer::manual::Progress;
 use crate::composer::runtime::Runtime;
 use crate::composer::ticket::Ticket;
 
@@ -49,7 +48,7 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
         if let Some(content) = content {
             ticket.set_content(content);
         }
-        self.bring_up_to_date(&ticket)?;
+        self.runtime.bring_up_to_date(&ticket, self.tree)?;
         self.attach(&ticket, previous.as_deref())
     }
 
@@ -85,7 +84,7 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
                 room -= 1;
                 self.items.pool.push_back(item);
                 ticket.deactivate();
-                self.bring_up_to_date(&ticket)
+                self.runtime.bring_up_to_date(&ticket, self.tree)
             } else {
                 self.runtime.dispose_alone(&ticket, self.tree)
             };
@@ -96,13 +95,6 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
             errors.extend(self.runtime.dispose_alone(&item.ticket(), self.tree).err());
         }
         Error::join(errors.into_iter()).map_or(Ok(()), Err)
-    }
-
-    fn bring_up_to_date(&mut self, ticket: &Rc<Ticket>) -> Result<(), Error> {
-        match self.runtime.compose_now(ticket, None)? {
-            Progress::Finished => self.runtime.commit_now(ticket, self.tree),
-            Progress::Paused | Progress::Caught => Ok(()),
-        }
     }
 
     /// Puts an item in the tree if it is not there, so that it can be measured. Returns its nodes.
