@@ -1,6 +1,6 @@
-//! Scrolls the file browser through its entries, and fails if the median frame takes 1 ms.
+//! Scrolls the file browser through its entries, and fails if a median frame takes 1 ms.
 //!
-//! A frame here is all that the event loop does for a key: the handler, composition, layout, draw,
+//! A frame here is all that the event loop does for it: a key's handler, composition, layout, draw,
 //! the escape sequences for the cells that differ, and prefetching. The files are made up in
 //! memory, and the output is dropped.
 
@@ -25,17 +25,25 @@ const SCREEN: Size = Size::new(160, 50);
 const FRAMES: usize = 1000;
 
 fn main() -> Result<ExitCode, Error> {
-    println!("{SCREEN} cells\n  entries  key          median       p99");
+    println!("{SCREEN} cells\n  entries  frame        median       p99");
     let mut slowest = Duration::ZERO;
     for count in [100_000, 1_000_000] {
         let mut app = open(count)?;
-        for key in [KeyCode::PageDown, KeyCode::Down] {
-            let mut times = (0..FRAMES)
-                .map(|_| press(&mut app, key))
-                .collect::<Result<Vec<_>, _>>()?;
+        let (mut pages, mut lines, mut previews) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..FRAMES {
+            for (key, times) in [(KeyCode::PageDown, &mut pages), (KeyCode::Down, &mut lines)] {
+                times.push(timed_frame(&mut app, Some(key))?);
+                // Then the preview of the selected file arrives from its thread.
+                while app.next_frame() != NextFrame::Now {
+                    thread::sleep(Duration::from_micros(200));
+                }
+                previews.push(timed_frame(&mut app, None)?);
+            }
+        }
+        for (name, mut times) in [("page", pages), ("line", lines), ("preview", previews)] {
             times.sort_unstable();
-            let (median, p99) = (times[FRAMES / 2], times[FRAMES * 99 / 100]);
-            println!("{count:9}  {:9} {median:9.0?} {p99:9.0?}", key.to_string());
+            let [median, p99] = [50, 99].map(|percent| times[times.len() * percent / 100]);
+            println!("{count:9}  {name:9} {median:9.0?} {p99:9.0?}");
             slowest = slowest.max(median);
         }
     }
@@ -60,19 +68,17 @@ fn open(count: u64) -> Result<App<Sink>, Error> {
     Ok(app)
 }
 
-fn press(app: &mut App<Sink>, key: KeyCode) -> Result<Duration, Error> {
+fn timed_frame(app: &mut App<Sink>, key: Option<KeyCode>) -> Result<Duration, Error> {
     let start = Instant::now();
-    app.handle(&Event::Key(key.into()))?;
-    let phases = app.frame(Duration::ZERO)?;
-    app.prefetch(|| false)?;
-    let time = start.elapsed();
-    assert!(phases.layout, "the list has not scrolled");
-    // Between two keys the preview arrives, in a frame of its own.
-    thread::sleep(Duration::from_millis(1));
-    while app.next_frame() == NextFrame::Now {
-        app.frame(Duration::ZERO)?;
+    if let Some(key) = key {
+        assert!(
+            app.handle(&Event::Key(key.into()))?,
+            "the list ignores {key}"
+        );
     }
-    Ok(time)
+    app.frame(Duration::ZERO)?;
+    app.prefetch(|| false)?;
+    Ok(start.elapsed())
 }
 
 struct MadeUp(u64);

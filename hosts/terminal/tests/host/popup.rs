@@ -2,8 +2,8 @@
 
 use reprise::{State, clone, composable};
 use reprise_terminal::{
-    Align, Cx, Focus, KeyCode, Modifier, THEME, Theme, boxed, column, panel_on_key, popup, text,
-    text_field,
+    Align, Cx, Focus, KeyCode, Modifier, Scroll, THEME, Theme, boxed, column, lazy_list,
+    panel_on_key, popup, text, text_field,
 };
 
 use crate::support::Screen;
@@ -80,4 +80,30 @@ fn a_panel_opens_on_its_key_and_leaves_the_other_keys_to_the_app() {
     screen.assert_shows(&["a      ╭───╮", "日本語 │why│", "       ╰───╯"]);
     screen.press(KeyCode::F(2));
     screen.assert_shows(&["a", "日本語日本語", ""]);
+}
+
+#[test]
+fn a_popup_of_a_lazy_row_comes_and_goes_with_the_row() {
+    #[composable]
+    fn list(cx: &mut Cx, scroll: &Scroll) {
+        lazy_list(cx, scroll, 100, |cx, index| {
+            text(cx, &index.to_string());
+            if index == 3 {
+                popup(cx, |cx| text(cx, "!"));
+            }
+        });
+    }
+    let scroll = Scroll::default();
+    let mut screen = Screen::new(7, 3, clone!(scroll, move |cx| list(cx, &scroll)));
+    for _ in 0..2 {
+        screen.app.prefetch(|| false).unwrap();
+        screen.frame();
+        screen.assert_shows(&["0", "1", "2"]);
+        scroll.scroll_to(1);
+        screen.frame();
+        screen.assert_shows(&["1 ╭─╮", "2 │!│", "3 ╰─╯"]);
+        scroll.scroll_to(0);
+        screen.frame();
+        screen.assert_shows(&["0", "1", "2"]);
+    }
 }
