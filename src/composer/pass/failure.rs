@@ -156,10 +156,15 @@ impl Core {
             self.force(scope);
         }
         let flags = &mut self.table[culprit].flags;
+        // An input that has changed since it failed would not wake it again.
+        let is_out_of_date = flags.intersects(Flags::WORK);
         *flags = (*flags - Flags::STALE - Flags::WORK) | Flags::FAILED;
         let unit = &mut self.units[self.pass.unit.index()];
         unit.failed.push(self.table.anchor_of(culprit));
         unit.ticket.set_error(Some(error.clone()));
+        if is_out_of_date {
+            unit.ticket.wish(|wishes| wishes.retry = true);
+        }
         // A boundary here is one of a parent composition.
         self.errors.extend(Boundary::offer(boundary, error));
     }
