@@ -253,6 +253,9 @@ impl Core {
                 self.params.stage(provided.clone());
             }
             cell.replace(source);
+        } else {
+            // A destructor that panics once `env` is on its way out would leak it.
+            drop(source);
         }
         env
     }
