@@ -33,6 +33,8 @@ pub struct PausedComposition<A> {
 impl<A: Applier> PausedComposition<A> {
     pub(super) fn new(composition: Composition<A>) -> Self {
         composition.ticket.set_manual(true);
+        // A failed scope that went on sleeping would pass for complete.
+        composition.ticket.wish(|wishes| wishes.retry = true);
         Self {
             composition: Some(composition),
             complete: false,
