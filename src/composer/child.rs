@@ -188,6 +188,7 @@ impl Core {
     fn holds_back_changes(&self, id: UnitId) -> bool {
         let unit = &self.units[id.index()];
         match unit.phase {
+            _ if unit.ticket.is_disposed() => true,
             Phase::Idle => false,
             Phase::Held => true,
             Phase::Composing => {

@@ -1,5 +1,6 @@
 //! A round: the passes that share one snapshot and end in one commit.
 
+use std::cmp::Reverse;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -7,7 +8,7 @@ use super::limits::stack_address;
 use super::{Composing, ShouldPause};
 use crate::composer::core::Core;
 use crate::composer::error::Error;
-use crate::composer::unit::{Phase, UnitId};
+use crate::composer::unit::{Phase, Unit, UnitId};
 use crate::snapshot::Pin;
 
 #[derive(Default)]
@@ -87,12 +88,31 @@ impl Core {
             self.ready.pop();
             if self.waits_for_parent(id) {
                 self.blocked.push(self.units[id.index()].ticket.clone());
-            } else {
-                self.join(round, id);
-                return Some(id);
+                continue;
             }
+            let first = self.outermost_ready(id);
+            if first != id {
+                self.ready
+                    .push(Reverse((self.units[id.index()].serial, id)));
+            }
+            self.join(round, first);
+            return Some(first);
         }
         None
+    }
+
+    /// The ancestor that has to go before `id`, or else `id`. Age nearly always puts parents first,
+    /// but movable content can take a child into a younger composition.
+    fn outermost_ready(&self, id: UnitId) -> UnitId {
+        let parent = |&id: &UnitId| Some(self.owner_of(self.anchor_above(id)?).0);
+        let is_ready = |id: &UnitId| {
+            let Unit { ready, ticket, .. } = &self.units[id.index()];
+            *ready && !ticket.is_manual() && !ticket.is_disposed()
+        };
+        std::iter::successors(parent(&id), parent)
+            .filter(is_ready)
+            .last()
+            .unwrap_or(id)
     }
 
     /// Runs one composition's pass. Returns false if it paused.
