@@ -37,7 +37,14 @@ impl Runtime {
             .values()
             .map(|target| target.nodes.borrow().count())
             .sum();
-        let used = core.outline.check(&core.owned_elements(&scopes))?;
+        // Half of a move may have been disposed, which leaves its elements to the other half.
+        let all_owned = core
+            .units
+            .iter()
+            .all(|(_, unit)| unit.changes.moved.is_empty());
+        let used = core
+            .outline
+            .check(&core.owned_elements(&scopes), all_owned)?;
         ensure!(
             kept == used,
             "{kept} node handles are kept for {used} nodes"

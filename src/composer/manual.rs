@@ -86,7 +86,17 @@ impl Runtime {
         let mut batch = core.end_own_round(unit_of(ticket)?);
         core.select(&mut batch, &ticket.target);
         if batch.is_empty() {
-            return Err(held_back(ticket));
+            let has_partners = !core.units[unit_of(ticket)?.index()]
+                .changes
+                .partners
+                .is_empty();
+            return Err(match ticket.error() {
+                None if has_partners => Error::misuse(
+                    "this composition has exchanged movable content with one that is not complete. \
+                     Both show in the frame that completes that one",
+                ),
+                _ => held_back(ticket),
+            });
         }
         self.commit_alone(core, batch, ticket, tree)
     }

@@ -5,6 +5,7 @@ mod children;
 mod errors;
 mod frames;
 mod inputs;
+mod interplay;
 mod items;
 mod lifecycle;
 mod limits;

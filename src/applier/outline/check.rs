@@ -8,9 +8,13 @@ use crate::applier::lent::Handle;
 use crate::invariant::{BrokenInvariant, ensure};
 
 impl Outline {
-    /// Checks that the outline is well formed, and is exactly `owned` and their chunks. Returns the
-    /// number of node handles that it holds.
-    pub(crate) fn check(&self, owned: &[ElementId]) -> Result<usize, BrokenInvariant> {
+    /// Checks that the outline is well formed, and is `owned` and their chunks, and nothing else
+    /// if `all_owned`. Returns the number of node handles that it holds.
+    pub(crate) fn check(
+        &self,
+        owned: &[ElementId],
+        all_owned: bool,
+    ) -> Result<usize, BrokenInvariant> {
         let elements = &self.elements;
         let mut seen = HashSet::default();
         for &id in owned {
@@ -32,7 +36,10 @@ impl Outline {
                 is_chunk == (chunk_levels > 0),
                 "{id:?} is at the wrong height"
             );
-            ensure!(is_chunk || seen.contains(&id), "{id:?} has no owner");
+            ensure!(
+                is_chunk || !all_owned || seen.contains(&id),
+                "{id:?} has no owner"
+            );
             let below = if is_chunk {
                 chunk_levels - 1
             } else {

@@ -12,6 +12,7 @@ use crate::composer::layout::{Entry, Slot};
 use crate::composer::scope::Flags;
 use crate::composer::ticket::Mount;
 use crate::composer::unit::UnitId;
+use crate::slot_table::Anchor;
 
 impl Core {
     /// Every node that moves is detached before any is attached, and none is released before all
@@ -96,8 +97,10 @@ impl Core {
             };
             let scope = &mut self.table[scope];
             if let Some(element) = scope.element.filter(|_| scope.is(Flags::MOVED)) {
-                self.outline.detach(element, tree);
-                if scope.is(Flags::BURIED) {
+                // One that has left and was never taken out goes with the commit of its former place.
+                if !scope.is(Flags::BURIED) {
+                    self.outline.detach(element, tree);
+                } else if !self.outline.is_attached(element) {
                     changes.orphans.extend(scope.element.take());
                 }
             }
@@ -122,6 +125,9 @@ impl Core {
     #[inline]
     fn put_in_place(&mut self, id: UnitId, tree: &mut Lent<'_>, aftermath: &mut Aftermath) {
         self.pass.unit = id;
+        if self.table[self.units[id.index()].root].is(Flags::BURIED) {
+            self.hand_over_marks(id);
+        }
         let changes = self.changes();
         let mut touched = mem::take(&mut changes.touched);
         let staging = mem::take(&mut changes.reordered) && touched.len() > 1;
@@ -164,13 +170,40 @@ impl Core {
         }
     }
 
+    /// What outlives a disposed composition is movable content that another has taken. That one may
+    /// not be whole yet, so the marks wait for its commit.
+    #[cold]
+    fn hand_over_marks(&mut self, id: UnitId) {
+        for edit in mem::take(&mut self.changes().lists) {
+            // The rows that the edit removes are about to be freed.
+            if let Some(list) = self.live_scope(edit.list) {
+                self.table[list].flags |= Flags::RESTRUCTURED;
+            }
+        }
+        for anchor in mem::take(&mut self.changes().touched) {
+            let heir = self.heir_of(anchor).unwrap_or(id);
+            self.units[heir.index()].changes.touched.push(anchor);
+        }
+        for anchor in mem::take(&mut self.changes().moved) {
+            let heir = self.heir_of(anchor).unwrap_or(id);
+            self.units[heir.index()].changes.moved.push(anchor);
+        }
+    }
+
+    /// The composition that a scope is in, if that is not part of this commit.
+    fn heir_of(&self, anchor: Anchor) -> Option<UnitId> {
+        let (owner, _) = self.owner_of(self.live_scope(anchor)?);
+        (!self.units[owner.index()].committing).then_some(owner)
+    }
+
     #[inline]
     fn release_orphans(&mut self, id: UnitId, tree: &mut Lent<'_>) {
         let changes = &mut self.units[id.index()].changes;
         if !changes.moved.is_empty() {
-            changes.partners.clear();
             for anchor in changes.moved.drain(..) {
-                let Some(scope) = self.table.resolve(anchor) else {
+                let scope = self.table.resolve(anchor);
+                let Some(scope) = scope.filter(|&scope| !self.table[scope].is(Flags::BURIED))
+                else {
                     continue;
                 };
                 let scope = &mut self.table[scope];

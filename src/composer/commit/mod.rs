@@ -50,8 +50,9 @@ impl Core {
         self.outline.sort(&mut aftermath.side_effects);
         for id in batch.drain(..) {
             self.finish_commit(id);
-            self.unblock();
         }
+        // Only now, or one that has left in this commit would ask for a frame.
+        self.unblock();
         changed
     }
 
@@ -102,6 +103,7 @@ impl Core {
     fn finish_commit(&mut self, id: UnitId) {
         let unit = &mut self.units[id.index()];
         unit.committing = false;
+        unit.changes.partners.clear();
         if self.table[unit.root].is(super::scope::Flags::BURIED) {
             return self.remove_unit(id);
         }

@@ -119,12 +119,11 @@ impl Core {
         while let Some(&member) = circle.get(next) {
             next += 1;
             let partners = self.units[member.index()].changes.partners.clone();
-            for partner in partners
-                .iter()
-                .filter(|ticket| !ticket.is_disposed())
-                .filter_map(|ticket| ticket.unit())
-            {
-                if !std::mem::replace(&mut self.units[partner.index()].committing, true) {
+            for partner in partners.iter().filter_map(|ticket| ticket.unit()) {
+                // One that is leaving will never be whole again.
+                let partner = self.remover_of(partner).unwrap_or(partner);
+                let unit = &mut self.units[partner.index()];
+                if !unit.ticket.is_disposed() && !std::mem::replace(&mut unit.committing, true) {
                     circle.push(partner);
                 }
             }

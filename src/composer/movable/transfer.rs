@@ -31,7 +31,7 @@ impl Core {
 
     /// The composition whose commit removes this one: itself if it is disposed, or else the
     /// ancestor that has let go of it.
-    fn remover_of(&self, mut id: UnitId) -> Option<UnitId> {
+    pub(in crate::composer) fn remover_of(&self, mut id: UnitId) -> Option<UnitId> {
         loop {
             let ticket = &self.units[id.index()].ticket;
             if ticket.is_disposed() {
@@ -57,8 +57,13 @@ impl Core {
         self.table[former].first_due = None;
         let flags = &mut self.table[instance.scope].flags;
         *flags = (*flags - Flags::LINKED) | Flags::MOVED;
+        if self.table[instance.scope].has_work() {
+            self.link(instance.scope);
+        }
         // If the former place comes back into use, it finds itself vacant.
         self.force(former);
+        self.pass.unit = instance.unit;
+        self.mark_changed(former, Flags::CHANGED);
         self.table[place.scope].flags |= Flags::BRANCHING;
         self.pass.unit = place.unit;
         self.mark_changed(place.scope, Flags::CHANGED);
@@ -67,12 +72,23 @@ impl Core {
         if instance.unit != place.unit {
             let source = &mut self.units[instance.unit.index()];
             source.changes.moved.push(anchor);
-            let failed = source.failed.clone();
-            self.units[place.unit.index()].failed.extend(failed);
+            self.wake_failed_in(instance);
             self.commit_together(
                 self.remover_of(instance.unit).unwrap_or(instance.unit),
                 place.unit,
             );
+        }
+    }
+
+    /// Failed scopes that have changed composition run again, and report to the new one.
+    fn wake_failed_in(&mut self, instance: Located) {
+        for anchor in self.units[instance.unit.index()].failed.clone() {
+            if let Some(scope) = self.live_scope(anchor)
+                && self.table[scope].is(Flags::FAILED)
+                && self.ancestry(scope).any(|outer| outer == instance.scope)
+            {
+                self.force(scope);
+            }
         }
     }
 

@@ -87,6 +87,8 @@ impl Core {
             match offered
                 .iter()
                 .rposition(|instance| tree_of(instance) == tree_of(&place))
+                // Two places that are both leaving would take it from each other for ever.
+                .filter(|_| self.remover_of(place.unit).is_none())
             {
                 Some(found) => {
                     self.transfer(offered.remove(found), place);

@@ -1,0 +1,247 @@
+//! Features that meet: moves between compositions, with failures, pauses and disposal on top.
+
+use std::rc::Rc;
+
+use reprise::testing::check_invariants;
+
+use crate::support::*;
+
+fn assert_sound<T>(scene: &Scene<T>) {
+    assert_eq!(check_invariants(scene.recomposer()), Ok(()));
+}
+
+fn portal(cx: &mut Cx, content: impl FnMut(&mut Cx) + 'static) {
+    cx.portal(|tree| tree.create("layer"), content);
+}
+
+#[test]
+fn a_composition_that_once_gave_content_to_its_child_can_remove_that_child() {
+    let content = Movable::new(|cx: &mut Cx, ()| watch(cx, "moved"));
+    let mut scene = Scene::new(0, move |cx, key: u32| {
+        text(cx, key);
+        cx.key(key, |cx| {
+            portal(cx, clone!(content, move |cx| cx.place(&content, ())))
+        });
+    });
+    for key in 1..4 {
+        assert_eq!(scene.show(key), key.to_string());
+        assert_log(&[]);
+        scene.assert_idle();
+        assert_sound(&scene);
+    }
+}
+
+#[test]
+fn a_child_that_moved_into_a_younger_composition_is_composed_after_it() {
+    let tick = State::new(0);
+    let content = Movable::new(clone!(tick, move |cx, &from_parent: &i32| {
+        portal(
+            cx,
+            clone!(tick, move |_| log(format!("{from_parent} {}", tick.get()))),
+        );
+    }));
+    let place = clone!(tick, move |cx: &mut Cx| cx.place(&content, tick.get()));
+    let mut scene = Scene::new(false, move |cx, nested| {
+        if nested {
+            portal(cx, place.clone())
+        } else {
+            place(cx)
+        }
+    });
+    scene.show(true);
+    take_log();
+    tick.set(1);
+    scene.frame();
+    assert_log(&["1 1"]);
+    scene.assert_idle();
+}
+
+#[test]
+fn a_child_of_content_that_outlives_its_composition_waits_for_the_move() {
+    let tick = State::new(0);
+    let content = Movable::new(clone!(tick, move |cx, &name: &&str| {
+        portal(
+            cx,
+            clone!(tick, move |_| log(format!("{name} {}", tick.get()))),
+        );
+    }));
+    let mut scene = Scene::new(
+        false,
+        clone!(content, move |cx, here| {
+            if here {
+                cx.place(&content, "new");
+            }
+        }),
+    );
+    let old = scene.compose_side(move |cx| cx.place(&content, "old"));
+    scene.frame();
+    assert_log(&["old 0"]);
+    drop(old);
+    tick.set(1);
+    scene.show(true);
+    assert_log(&["new 1"]);
+    scene.assert_idle();
+}
+
+/// A scene that places `content` when its input is true, and a composition that has it until then.
+fn heir_and_giver(content: &Movable<RecordingTree>) -> (Scene<bool>, Composition<RecordingTree>) {
+    let mut scene = Scene::new(
+        false,
+        clone!(content, move |cx, here| {
+            if here {
+                cx.place(&content, ());
+            }
+        }),
+    );
+    let giver = scene.compose_side(clone!(content, move |cx| cx.place(&content, ())));
+    scene.frame();
+    take_log();
+    (scene, giver)
+}
+
+#[test]
+fn disposing_a_failed_composition_commits_nothing_of_the_content_that_it_gave_away() {
+    let state = State::new(0);
+    let content = Movable::new(clone!(state, move |cx: &mut Cx, ()| {
+        column(cx, |cx| {
+            cx.key(state.get(), |cx| {
+                watch(cx, state.get());
+                text(cx, "keyed");
+            })
+        });
+        fragile(cx, &state);
+    }));
+    let (mut scene, giver) = heir_and_giver(&content);
+    state.set(-1);
+    scene.try_frame().unwrap_err();
+    drop(giver);
+    scene.fail(true);
+    assert!(scene.composition().error().is_some());
+    assert_log(&["-0"]);
+    assert_sound(&scene);
+    state.set(2);
+    assert_eq!(scene.shown(), "column[keyed], 2");
+    assert_log(&["+2", "!-1"]);
+    assert_sound(&scene);
+}
+
+#[test]
+fn disposing_the_taker_of_a_move_leaves_a_failed_giver_its_last_tree() {
+    let health = State::new(0);
+    let content = Movable::new(|cx: &mut Cx, ()| text(cx, "moved"));
+    let mut scene = Scene::new(
+        true,
+        clone!(content, health, move |cx, here| {
+            cx.group(|cx| {
+                if here {
+                    cx.place(&content, ());
+                }
+            });
+            fragile(cx, &health);
+        }),
+    );
+
+    let taker = scene.compose_side(clone!(content, move |cx| cx.place(&content, ())));
+    health.set(-1);
+    scene.fail(false);
+    drop(taker);
+    assert_eq!(scene.shown(), "moved, 0");
+    health.set(1);
+    assert_eq!(scene.shown(), "1");
+    assert_sound(&scene);
+}
+
+#[test]
+fn a_paused_frame_ends_though_its_composition_is_dropped_with_places_still_vacant() {
+    let content = Movable::new(|cx: &mut Cx, ()| text(cx, "moved"));
+    for slices in 1..8 {
+        let (mut scene, count) = (Scene::new((), |_, ()| {}), State::new(1));
+        let side = scene.compose_side(clone!(content, count, move |cx| {
+            (0..count.get()).for_each(|_| cx.place(&content, ()));
+        }));
+        scene.frame();
+        count.set(3);
+        _ = (0..slices).all(|_| scene.slice());
+        drop(side);
+        scene.settle();
+        assert_eq!(scene.side_text(), "");
+        assert_sound(&scene);
+    }
+}
+
+#[test]
+fn a_failed_scope_wakes_for_a_write_later_in_the_same_pass() {
+    #[composable]
+    fn strict(cx: &mut Cx, wanted: i32, echo: &State<i32>) {
+        text(cx, echo.get());
+        if echo.get() != wanted {
+            cx.fail("behind");
+        }
+    }
+    let echo = State::new(0);
+    let content = Movable::new(clone!(echo, move |cx, input: &State<i32>| strict(
+        cx,
+        input.get(),
+        &echo
+    )));
+    let input = State::new(0);
+    let mut scene = Scene::new(
+        (),
+        clone!(input, move |cx: &mut Cx, ()| {
+            cx.place(&content, input.clone());
+            echo.set(input.get());
+        }),
+    );
+    input.set(1);
+    scene.try_frame().unwrap_err();
+    scene.settle();
+    assert_eq!(scene.text(), "1");
+}
+
+#[test]
+fn a_failed_composition_that_is_paused_does_not_pass_for_complete() {
+    let (mut scene, state) = (Scene::new((), |_, ()| {}), State::new(-1));
+    let side = scene.compose_side(clone!(state, move |cx| fragile(cx, &state)));
+    scene.try_frame().unwrap_err();
+    assert_eq!(
+        side.pause().resume(|| false).unwrap_err().message(),
+        "negative"
+    );
+}
+
+#[test]
+fn a_provided_value_whose_destructor_panics_leaks_no_other() {
+    #[derive(Clone)]
+    struct Touchy {
+        panics: bool,
+        _alive: Rc<()>,
+    }
+    impl PartialEq for Touchy {
+        fn eq(&self, _: &Self) -> bool {
+            true
+        }
+    }
+    impl Drop for Touchy {
+        fn drop(&mut self) {
+            assert!(!self.panics, "touched");
+        }
+    }
+    static TOUCHY: Local<Touchy> = Local::required("touchy");
+    let alive = Rc::new(());
+    let mut scene = Scene::new(
+        false,
+        clone!(alive, move |cx, panics| {
+            cx.provide(
+                &TOUCHY,
+                Touchy {
+                    panics,
+                    _alive: alive.clone(),
+                },
+                |_| {},
+            );
+        }),
+    );
+    scene.fail(true);
+    drop(scene);
+    assert_eq!(Rc::strong_count(&alive), 1);
+}
