@@ -1,0 +1,24 @@
+//! Seeded random programs, run through the public API and compared with a model.
+//!
+//! A `program` is run by the `interpreter` on a `stage`, while a `script` edits its `world`. After
+//! each step the `driver` holds the stage, and the `ledger` of values and effects, to the `model`.
+//!
+//! | Variable | Meaning |
+//! | --- | --- |
+//! | `REPRISE_SCALE` | Runs this many times as much. |
+//! | `REPRISE_SEED` | The first seed, which a failure prints. |
+
+mod driver;
+mod generator;
+mod identity;
+mod interpreter;
+mod ledger;
+mod model;
+mod moves;
+mod program;
+mod random_programs;
+mod script;
+mod search;
+mod soak;
+mod stage;
+mod world;
