@@ -41,7 +41,7 @@ impl Value {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn into_ref<T: Send + Sync + 'static>(self) -> Ref<T> {
         match self {
             Self::Bits(bits) => Ref::from_bits(bits),

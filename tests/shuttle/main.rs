@@ -208,6 +208,31 @@ fn a_derived_value_that_switches_inputs_misses_no_write() {
 }
 
 #[test]
+fn snapshots_that_overwrite_one_cache_each_get_their_own_result() {
+    explore(|| {
+        let input = State::new(0);
+        let [left, right] = [1, 2].map(|factor| {
+            let input = input.clone();
+            Derived::new(move || input.get() * factor)
+        });
+        let top = Derived::new(move || match left.get() {
+            2 => 6,
+            left => left + right.get(),
+        });
+        top.get();
+        let check = |(input, top, n): (State<i32>, Derived<i32>, i32)| {
+            MutableSnapshot::take().enter(|| {
+                input.set(n);
+                assert_eq!((top.get(), top.get()), (3 * n, 3 * n));
+            });
+        };
+        let others = [1, 2].map(|n| spawn(&(input.clone(), top.clone(), n), check));
+        check((input, top, 3));
+        others.into_iter().for_each(|other| other.join().unwrap());
+    });
+}
+
+#[test]
 fn a_pass_and_a_worker_both_keep_their_map_entries() {
     explore(|| {
         let map = StateMap::new();

@@ -295,3 +295,31 @@ fn threads_in_different_snapshots_share_a_long_chain() {
         }
     });
 }
+
+#[test]
+fn a_calculation_sees_one_moment_of_a_snapshot_that_another_thread_writes() {
+    let (input, draft) = (State::new(1), Arc::new(MutableSnapshot::take()));
+    let (source, shared) = (input.clone(), Arc::downgrade(&draft));
+    let pair = Derived::new(move || {
+        let (first, draft) = (source.get(), shared.upgrade().unwrap());
+        thread::scope(|scope| drop(scope.spawn(|| draft.enter(|| source.set(2)))));
+        (first, source.get())
+    });
+    let before = draft.enter(Snapshot::take);
+    assert_eq!(draft.enter(|| pair.get()), (1, 1));
+    assert_eq!(before.enter(|| pair.get()), (1, 1));
+    assert_eq!(draft.enter(|| pair.get()), (2, 2));
+}
+
+#[test]
+fn a_reader_in_an_old_snapshot_hears_of_what_another_reader_was_told() {
+    let (input, observer) = (State::new(1), Observer::new());
+    let end = plus_one(derive(&input, |n| n).0);
+    let old = Snapshot::take();
+    observer.observe("new", || end.get());
+    input.set(2);
+    assert_eq!(observer.take_invalid(), ["new"]);
+    assert_eq!(observer.observe("new", || end.get()), 3);
+    assert_eq!(old.enter(|| observer.observe("old", || end.get())), 2);
+    assert_eq!(observer.take_invalid(), ["old"]);
+}

@@ -5,14 +5,10 @@ use std::marker::PhantomData;
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::DerivedRead;
-use super::evaluation::DerivedNode;
-use super::resolve::resolve;
+use super::DerivedNode;
 use crate::snapshot::info::{StateId, impl_handle};
 use crate::snapshot::policy::{Policy, Rules, StructuralEquality};
-use crate::snapshot::track;
 use crate::snapshot::value::{Ref, Value};
-use crate::snapshot::view::Access;
 
 /// A value calculated from state. Its readers run again only when the result differs.
 ///
@@ -80,6 +76,7 @@ impl<T: Send + Sync + 'static> Derived<T> {
     }
 
     /// Returns a clone of the result, and subscribes whoever is reading.
+    #[inline]
     pub fn get(&self) -> T
     where
         T: Clone,
@@ -88,28 +85,21 @@ impl<T: Send + Sync + 'static> Derived<T> {
     }
 
     /// Borrows the result, and subscribes whoever is reading.
+    #[inline]
     pub fn read(&self) -> Ref<T> {
-        let evaluation = resolve(&self.node, Access::Tracked);
-        let value = evaluation.value.clone();
-        if track::is_tracking() {
-            track::derived_read(DerivedRead {
-                node: self.node.clone(),
-                evaluation,
-            });
-        }
-        value.into_ref()
+        self.node.read().into_ref()
     }
 
     /// Borrows the result, and subscribes nobody.
     pub fn peek(&self) -> Ref<T> {
-        resolve(&self.node, Access::Peek).value.clone().into_ref()
+        self.node.peek().result.value.into_ref()
     }
 
     /// The last result, in whichever snapshot, without calculating anything.
     pub(in crate::snapshot) fn cached(&self) -> Option<Ref<T>> {
         self.node
             .cached()
-            .map(|evaluation| evaluation.value.clone().into_ref())
+            .map(|evaluation| evaluation.last_value().into_ref())
     }
 }
 

@@ -2,10 +2,14 @@
 
 mod evaluation;
 mod handle;
+mod node;
 mod resolve;
 mod session;
 mod teardown;
+mod walk;
 
-pub(super) use evaluation::{Dependency, DerivedRead};
+pub(super) use evaluation::{Evaluation, Input, Link};
 pub use handle::Derived;
+pub(super) use node::DerivedNode;
+pub(super) use resolve::DerivedRead;
 pub(super) use session::collect;

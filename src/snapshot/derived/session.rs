@@ -6,13 +6,17 @@
 use std::cell::RefCell;
 use std::mem::{self, ManuallyDrop};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::{HashMap, HashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::evaluation::{Dependencies, Dependency, DerivedNode, Evaluation};
-use crate::snapshot::store::Stamp;
-use crate::snapshot::sync::thread_local;
+use super::evaluation::{Evaluation, Inputs, Stamps};
+use super::{DerivedNode, Input};
+use crate::snapshot::info::StateId;
+use crate::snapshot::store::{Stamp, Version};
+use crate::snapshot::sync::{AtomicU64, global, thread_local};
+use crate::snapshot::value::Value;
 
 /// How many calculations may be running inside one another.
 const MAX_DEPTH: usize = 256;
@@ -20,37 +24,106 @@ const MAX_DEPTH: usize = 256;
 /// A node's serial number, and the epoch of the view that it was read in.
 type Key = (Stamp, Stamp);
 
+/// How many sessions had begun at some moment. A session looks among its results only for a node
+/// whose outcome was written since it began.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Visit(u64);
+
+global! { static SESSIONS: AtomicU64 = AtomicU64::new(0); }
+
+impl Visit {
+    #[inline]
+    pub(super) fn now() -> Self {
+        Self(SESSIONS.load(Relaxed))
+    }
+}
+
+pub(super) struct Found {
+    pub(super) key: Key,
+    pub(super) result: Version,
+    /// The serial number of the evaluation that goes with it.
+    pub(super) evaluation: Stamp,
+    pub(super) kept: Option<Arc<Evaluation>>,
+}
+
+struct Read {
+    id: StateId,
+    stamp: Stamp,
+    /// `None` for the input that was handed to the calculation.
+    input: Option<Input>,
+}
+
+/// A changed input, which the calculation that it made necessary gets without a look-up.
+pub(super) struct Handed {
+    pub(super) key: Key,
+    pub(super) id: StateId,
+    pub(super) result: Version,
+}
+
+/// The part of a session that belongs to its innermost calculation.
+struct Level {
+    first_read: usize,
+    handed: Option<Handed>,
+}
+
 /// Empty between reads, so it needs no destructor.
 struct Session {
-    results: Vec<(Key, Arc<Evaluation>)>,
-    /// Finds the first `indexed` results. A chain only ever asks for the last, so it is lazy.
+    since: Visit,
+    results: Vec<Found>,
+    /// Finds the first `indexed` results. Most sessions never ask, so it is lazy.
     index: Option<HashMap<Key, usize>>,
     indexed: usize,
     /// The nodes whose reads are under way, outermost first.
     reading: SmallVec<[Key; 2]>,
-    /// What the running calculations have read, outermost first, and where the innermost starts.
-    reads: SmallVec<[Dependency; 4]>,
-    first_read: usize,
+    /// What the running calculations have read, outermost first.
+    reads: Vec<Read>,
+    level: Level,
 }
 
 impl Session {
     const EMPTY: Self = Self {
+        since: Visit(0),
         results: Vec::new(),
         index: None,
         indexed: 0,
         reading: SmallVec::new_const(),
-        reads: SmallVec::new_const(),
-        first_read: 0,
+        reads: Vec::new(),
+        level: Level {
+            first_read: 0,
+            handed: None,
+        },
     };
 
+    #[inline(always)]
+    fn push_read(&mut self, read: Read) {
+        // A loop over a few states must not make the list grow without end.
+        if self.reads.len() == self.reads.capacity() && self.reads.len() >= 1024 {
+            self.remove_repeats();
+            self.reads.reserve(self.reads.len());
+        }
+        self.reads.push(read);
+    }
+
+    #[inline(always)]
+    fn has_read(&self, inputs: &[Input]) -> bool {
+        let reads = self.reads[self.level.first_read..].iter();
+        reads.len() == inputs.len() && reads.zip(inputs).all(|(read, input)| read.id == input.id())
+    }
+
+    #[inline(never)]
     fn remove_repeats(&mut self) {
-        let mut known = HashSet::with_capacity_and_hasher(
-            self.reads.len() - self.first_read,
-            Default::default(),
-        );
-        let mut kept = self.first_read;
-        for position in self.first_read..self.reads.len() {
-            if known.insert(self.reads[position].id()) {
+        /// Up to this many reads, a scan is quicker than hashing.
+        const SCANNED: usize = 16;
+
+        let key = |read: &Read| (read.id, read.stamp);
+        let (first, mut later) = (self.level.first_read, HashSet::default());
+        let mut kept = first;
+        for position in first..self.reads.len() {
+            let read = key(&self.reads[position]);
+            let mut earliest = self.reads[first..kept].iter().take(SCANNED);
+            if !earliest.any(|earlier| key(earlier) == read)
+                && (kept - first < SCANNED || later.insert(read))
+            {
                 self.reads.swap(kept, position);
                 kept += 1;
             }
@@ -70,7 +143,8 @@ fn with_session<R>(f: impl FnOnce(&mut Session) -> R) -> R {
 
 /// One read that could not be answered from the cache. The outermost ends the session.
 pub(super) struct Reading {
-    outer_first_read: usize,
+    outer: Level,
+    pub(super) since: Visit,
 }
 
 impl Reading {
@@ -88,9 +162,17 @@ impl Reading {
             node.info()
         );
         with_session(|session| {
+            if depth == 0 {
+                session.since = Visit(SESSIONS.fetch_add(1, Relaxed) + 1);
+            }
             session.reading.push(key);
+            let level = Level {
+                first_read: session.reads.len(),
+                handed: None,
+            };
             Self {
-                outer_first_read: mem::replace(&mut session.first_read, session.reads.len()),
+                outer: mem::replace(&mut session.level, level),
+                since: session.since,
             }
         })
     }
@@ -100,7 +182,7 @@ impl Drop for Reading {
     fn drop(&mut self) {
         let _ended = with_session(|session| {
             session.reading.pop();
-            session.first_read = self.outer_first_read;
+            mem::swap(&mut session.level, &mut self.outer);
             session
                 .reading
                 .is_empty()
@@ -111,32 +193,55 @@ impl Drop for Reading {
 
 /// Adds a read to those of the innermost calculation.
 #[inline]
-pub(crate) fn collect(read: Dependency) {
-    with_session(|session| {
-        // A loop over a few states must not make the list grow without end.
-        if session.reads.len() == session.reads.capacity() && session.reads.len() >= 1024 {
-            session.remove_repeats();
-            session.reads.reserve(session.reads.len());
-        }
-        session.reads.push(read);
-    });
+pub(crate) fn collect(input: Input, stamp: Stamp) {
+    let (id, input) = (input.id(), Some(input));
+    with_session(|session| session.push_read(Read { id, stamp, input }));
 }
 
-/// Takes what the innermost calculation has read, in order.
+/// Reads `node`, if it is the input that was handed to the innermost calculation.
 #[inline]
-pub(super) fn take_reads() -> Dependencies {
+pub(super) fn read_handed(node: &DerivedNode, epoch: Stamp) -> Option<Value> {
     with_session(|session| {
-        match session.reads.len() - session.first_read {
-            1 => {
-                return session
-                    .reads
-                    .pop()
-                    .map_or_else(Dependencies::new, |only| smallvec![only]);
-            }
-            0 | 2 => {}
-            _ => session.remove_repeats(),
+        let handed = session.level.handed.as_ref()?;
+        if handed.key != (node.serial, epoch) {
+            return None;
         }
-        session.reads.drain(session.first_read..).collect()
+        let (id, Version { stamp, value }) = (handed.id, handed.result.clone());
+        session.push_read(Read {
+            id,
+            stamp,
+            input: None,
+        });
+        Some(value)
+    })
+}
+
+/// If the innermost calculation read exactly `inputs`, takes their stamps into `seen`.
+#[inline(always)]
+pub(super) fn take_same_reads(inputs: &[Input], seen: &mut [Stamp]) -> bool {
+    with_session(|session| {
+        if !session.has_read(inputs) {
+            session.remove_repeats();
+            if !session.has_read(inputs) {
+                return false;
+            }
+        }
+        // `inputs` holds all that is dropped here, so no user code runs.
+        for seen in seen.iter_mut().rev() {
+            *seen = session.reads.pop().expect("each input was read").stamp;
+        }
+        true
+    })
+}
+
+/// Takes what the innermost calculation has read, in order, given the input it was `handed`.
+pub(super) fn take_reads(handed: Option<Input>) -> (Inputs, Stamps) {
+    with_session(|session| {
+        session.remove_repeats();
+        let reads = session.reads.drain(session.level.first_read..);
+        reads
+            .filter_map(|read| Some((read.input.or_else(|| handed.clone())?, read.stamp)))
+            .unzip()
     })
 }
 
@@ -149,36 +254,43 @@ pub(super) fn cycle(node: &Arc<DerivedNode>) -> ! {
     )
 }
 
-#[inline]
-pub(super) fn remember(node: &DerivedNode, epoch: Stamp, evaluation: Arc<Evaluation>) {
-    with_session(|session| session.results.push(((node.serial, epoch), evaluation)));
+/// Grows a stack that stays tiny for most reads, and gets long for the rest.
+#[inline(never)]
+pub(super) fn grow<T>(stack: &mut Vec<T>) {
+    stack.reserve(if stack.len() < 8 { 8 } else { 120 });
 }
 
-/// The newest result, if it is this node's.
+/// Call it before each calculation that follows another in one read.
+#[inline(always)]
+pub(super) fn hand_over(handed: Option<Handed>) {
+    let _earlier = with_session(|session| mem::replace(&mut session.level.handed, handed));
+}
+
 #[inline]
-pub(super) fn just_found(node: &DerivedNode, epoch: Stamp) -> Option<Arc<Evaluation>> {
+pub(super) fn remember(found: Found) {
     with_session(|session| {
-        let (key, evaluation) = session.results.last()?;
-        (*key == (node.serial, epoch)).then(|| evaluation.clone())
-    })
+        if session.results.len() == session.results.capacity() {
+            grow(&mut session.results);
+        }
+        session.results.push(found);
+    });
 }
 
-#[inline]
-pub(super) fn found(node: &DerivedNode, epoch: Stamp) -> Option<Arc<Evaluation>> {
-    with_session(
-        |Session {
-             results,
-             index,
-             indexed,
-             ..
-         }| {
-            if results.is_empty() {
-                return None;
-            }
-            let index = index.get_or_insert_default();
-            index.extend((*indexed..results.len()).map(|position| (results[position].0, position)));
-            *indexed = results.len();
-            Some(results[*index.get(&(node.serial, epoch))?].1.clone())
-        },
-    )
+/// The result that was found for `node`, and its evaluation unless that is `cached`.
+pub(super) fn found(
+    node: &DerivedNode,
+    cached: &Evaluation,
+    epoch: Stamp,
+) -> Option<(Version, Option<Arc<Evaluation>>)> {
+    with_session(|session| {
+        let (results, index) = (&session.results, session.index.get_or_insert_default());
+        let unindexed = mem::replace(&mut session.indexed, results.len())..results.len();
+        index.extend(unindexed.map(|position| (results[position].key, position)));
+        let found = &results[*index.get(&(node.serial, epoch))?];
+        let other = match found.evaluation == cached.serial {
+            true => None,
+            false => Some(found.kept.clone()?),
+        };
+        Some((found.result.clone(), other))
+    })
 }

@@ -79,8 +79,8 @@ impl Commit {
 
     /// Runs the user code that a commit owes. Call it with no lock held.
     #[inline(always)]
-    pub(crate) fn announce(&self, changed: impl Iterator<Item = StateInfo>) {
-        if let Some(extras) = &self.0 {
+    pub(crate) fn announce(self, changed: impl Iterator<Item = StateInfo>) {
+        if let Some(extras) = self.0 {
             extras.announce(changed);
         }
     }
@@ -88,7 +88,7 @@ impl Commit {
 
 impl Extras {
     #[inline(never)]
-    fn announce(&self, changed: impl Iterator<Item = StateInfo>) {
+    fn announce(self, changed: impl Iterator<Item = StateInfo>) {
         self.wakers.iter().for_each(|waker| waker.wake_by_ref());
         if let Some(listeners) = &self.listeners {
             let changed: Vec<_> = changed.collect();

@@ -195,7 +195,10 @@ impl Drop for Lease {
     #[inline]
     fn drop(&mut self) {
         if self.is_open {
-            let _unseen = self.end(&mut lock());
+            let Some(unseen) = self.end(&mut lock()) else {
+                return;
+            };
+            drop(unseen);
         }
     }
 }

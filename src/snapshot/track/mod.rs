@@ -7,9 +7,9 @@ mod trigger;
 
 pub(super) use subscriber::Parked;
 pub(crate) use subscriber::{Cause, Reader, Stale, Subscriber};
-pub(crate) use tracker::Observation;
+use tracker::Observation;
 pub use tracker::untracked;
 pub(super) use tracker::{
-    cell_read, dependency_read, derived_read, is_calculating, is_muted, is_tracking,
+    ModeGuard, cell_read, derived_read, is_calculating, is_muted, is_tracking,
 };
 pub(crate) use trigger::Trigger;

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::task::Waker;
 
-use super::Observation;
 use super::graph::{Behind, Change, Graph, Released};
+use super::{ModeGuard, Observation};
 use crate::capacity;
 use crate::snapshot::confined;
-use crate::snapshot::derived::DerivedRead;
+use crate::snapshot::derived::{DerivedNode, DerivedRead};
 use crate::snapshot::info::{Place, StateInfo};
 use crate::snapshot::store::{Inbox, Notice, Stamp, StateCell};
 use crate::snapshot::view::{Current, Passes, Pin};
@@ -155,7 +155,7 @@ impl Subscriber {
         if self.0.inbox.has_notices() {
             self.0.inbox.take(&mut notices);
         }
-        graph.next_round();
+        graph.next_round(time);
         for &Notice { slot, written_at } in notices.iter() {
             let Some(cell) = graph.cell(slot) else {
                 continue;
@@ -188,10 +188,10 @@ impl Subscriber {
     /// Reports the readers made stale by what was written inside this subscriber's pins. Those
     /// writes never reach its inbox. `report` must not use this subscriber.
     pub(crate) fn take_own_writes(&self, mut report: impl FnMut(Reader, Stale)) {
-        let _untracked = Observation::untracked();
+        let _untracked = ModeGuard::untracked();
         let mut writes = self.0.passes.own_writes().take();
         let mut graph = self.0.graph.borrow_mut();
-        graph.next_round();
+        graph.next_round(Stamp::INITIAL);
         // Newest first: a reader that hears of a state's last write need not hear of the others.
         for write in writes.iter().rev() {
             if graph.holds(write.slot, &write.cell) {
@@ -221,14 +221,14 @@ impl Subscriber {
     /// Settles a [`Stale::Maybe`] in the current view: recalculates what the reader read, in
     /// order, until a result differs from the one it saw. Runs user code, and may panic.
     pub(crate) fn revalidate(&self, reader: Reader) -> Option<Cause> {
-        let _untracked = Observation::untracked();
+        let _untracked = ModeGuard::untracked();
         let edges = self.0.graph.borrow().derived_edges(reader);
         for edge in edges {
-            let read = edge.read.node.peek();
-            if !read.is_equivalent_to(&edge.read) {
-                return Some(Cause::new(read.node.info(), edge.written_at));
+            let read = edge.node.peek();
+            if !edge.node.is_same_result(&edge.result, &read.result) {
+                return Some(Cause::new(edge.node.info(), edge.written_at));
             }
-            let mut released = Released::new();
+            let mut released = Released::default();
             let behind = self
                 .0
                 .graph
@@ -271,7 +271,7 @@ impl Subscriber {
     }
 
     fn release(&self, first_edge: u32) {
-        let mut released = Released::new();
+        let mut released = Released::default();
         self.0.graph.borrow_mut().release(first_edge, &mut released);
     }
 
@@ -284,8 +284,18 @@ impl Subscriber {
         cell.latest_stamp() > seen
     }
 
-    pub(super) fn track_derived(&self, reader: Reader, read: &DerivedRead) {
-        let behind = self.0.graph.borrow_mut().track_derived(reader, read);
+    pub(super) fn track_derived(
+        &self,
+        reader: Reader,
+        node: &Arc<DerivedNode>,
+        read: &DerivedRead,
+    ) {
+        let mut released = Released::default();
+        let behind = self
+            .0
+            .graph
+            .borrow_mut()
+            .track_derived(reader, node, read, &mut released);
         self.remind_all(behind);
     }
 
@@ -295,7 +305,9 @@ impl Subscriber {
 
     #[inline]
     fn remind_all(&self, cells: Behind) {
-        cells.into_iter().for_each(|cell| self.remind(&cell));
+        if !cells.is_empty() {
+            cells.iter().for_each(|cell| self.remind(cell));
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::{Reader, Subscriber};
-use crate::snapshot::derived::{self, Dependency, DerivedRead};
+use crate::snapshot::derived::{self, DerivedNode, DerivedRead, Input};
 use crate::snapshot::store::{Stamp, StateCell};
 use crate::snapshot::sync::thread_local;
 
@@ -41,63 +41,64 @@ fn mode() -> Mode {
     TRACKING.with(|tracking| tracking.mode.get())
 }
 
-/// Charges reads to one reader, or to nobody, until it is dropped. The innermost one wins, and
-/// they must be dropped in the reverse order of their making.
-pub(crate) struct Observation {
-    /// What to go back to. The reader is kept only by an observation that replaces it.
-    mode: Mode,
-    reader: Option<(Option<Subscriber>, Reader)>,
-}
+/// Sets the mode until it is dropped.
+pub(crate) struct ModeGuard(Mode);
 
-impl Observation {
+impl ModeGuard {
     #[inline]
-    fn start(mode: Mode, reader: Option<(Subscriber, Reader)>) -> Self {
-        TRACKING.with(|tracking| Self {
-            mode: tracking.mode.replace(mode),
-            reader: reader.map(|(subscriber, reader)| tracking.replace(Some(subscriber), reader)),
-        })
+    fn set(mode: Mode) -> Self {
+        Self(TRACKING.with(|tracking| tracking.mode.replace(mode)))
     }
 
     /// The guard form of [`untracked`].
     #[inline]
     pub(crate) fn untracked() -> Self {
-        Self::start(Mode::Muted, None)
-    }
-
-    #[inline]
-    pub(super) fn of(subscriber: Subscriber, reader: Reader) -> Self {
-        Self::start(Mode::Reader, Some((subscriber, reader)))
+        Self::set(Mode::Muted)
     }
 
     /// Collects what is read, for a derived value's calculation.
     #[inline]
-    pub(in crate::snapshot) fn of_calculation() -> Self {
-        Self::start(Mode::Calculation, None)
+    pub(crate) fn calculation() -> Self {
+        Self::set(Mode::Calculation)
     }
 }
 
-impl Tracking {
+impl Drop for ModeGuard {
     #[inline]
-    fn replace(
-        &self,
-        subscriber: Option<Subscriber>,
-        reader: Reader,
-    ) -> (Option<Subscriber>, Reader) {
-        (
-            self.subscriber.replace(subscriber),
-            self.reader.replace(reader),
-        )
+    fn drop(&mut self) {
+        TRACKING.with(|tracking| tracking.mode.set(self.0));
+    }
+}
+
+/// Charges reads to one reader until it is dropped. The innermost one wins, and they must be
+/// dropped in the reverse order of their making.
+pub(crate) struct Observation {
+    /// What to go back to.
+    mode: Mode,
+    subscriber: Option<Subscriber>,
+    reader: Reader,
+}
+
+impl Observation {
+    #[inline]
+    pub(super) fn of(subscriber: Subscriber, reader: Reader) -> Self {
+        TRACKING.with(|tracking| Self {
+            subscriber: tracking.subscriber.replace(Some(subscriber)),
+            mode: tracking.mode.replace(Mode::Reader),
+            reader: tracking.reader.replace(reader),
+        })
     }
 }
 
 impl Drop for Observation {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
-        TRACKING.with(|tracking| tracking.mode.set(self.mode));
-        if let Some((outer, reader)) = self.reader.take()
-            && let (Some(subscriber), reader) =
-                TRACKING.with(|tracking| tracking.replace(outer, reader))
-        {
+        let (subscriber, reader) = TRACKING.with(|tracking| {
+            tracking.mode.set(self.mode);
+            let subscriber = tracking.subscriber.replace(self.subscriber.take());
+            (subscriber, tracking.reader.replace(self.reader))
+        });
+        if let Some(subscriber) = subscriber {
             subscriber.end_run(reader);
         }
     }
@@ -106,7 +107,7 @@ impl Drop for Observation {
 /// Runs `block` without subscribing anyone to what it reads. An observation that starts inside it
 /// works as usual, and a transaction still checks the reads.
 pub fn untracked<R>(block: impl FnOnce() -> R) -> R {
-    let _muted = Observation::untracked();
+    let _muted = ModeGuard::untracked();
     block()
 }
 
@@ -143,30 +144,18 @@ pub(crate) fn cell_read(cell: &Arc<StateCell>, stamp: Stamp) {
 
 fn charge_cell(cell: &Arc<StateCell>, stamp: Stamp) {
     if is_calculating() {
-        derived::collect(Dependency::Cell(cell.clone(), stamp));
+        derived::collect(Input::Cell(cell.clone()), stamp);
     } else if with_reader(|subscriber, reader| subscriber.track_cell(reader, cell, stamp)) {
         // This can call a waker, so the tracker is no longer borrowed.
         with_reader(|subscriber, _| subscriber.clone()).remind(cell);
     }
 }
 
-/// Charges a read of a derived result to whoever is reading.
+/// Charges a read of a derived result to the running reader, if there is one.
 #[inline]
-pub(crate) fn derived_read(read: DerivedRead) {
-    match mode() {
-        Mode::Calculation => derived::collect(Dependency::Derived(read)),
-        Mode::Reader => {
-            let (subscriber, reader) =
-                with_reader(|subscriber, reader| (subscriber.clone(), reader));
-            subscriber.track_derived(reader, &read);
-        }
-        Mode::Nobody | Mode::Muted => {}
-    }
-}
-
-pub(crate) fn dependency_read(dependency: Dependency) {
-    match dependency {
-        Dependency::Cell(cell, stamp) => cell_read(&cell, stamp),
-        Dependency::Derived(read) => derived_read(read),
+pub(crate) fn derived_read(node: &Arc<DerivedNode>, read: &DerivedRead) {
+    if mode() == Mode::Reader {
+        let (subscriber, reader) = with_reader(|subscriber, reader| (subscriber.clone(), reader));
+        subscriber.track_derived(reader, node, read);
     }
 }

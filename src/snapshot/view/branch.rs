@@ -1,7 +1,6 @@
 //! What a `Snapshot` or `MutableSnapshot` points to.
 
 use std::iter;
-
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -35,6 +34,8 @@ pub(crate) struct Branch {
     /// The nearest ancestor that records reads. For a mutable branch that is its parent.
     pub(super) parent: Option<Arc<Branch>>,
     depth: u32,
+    /// The epoch of a read-only branch, which takes no lock.
+    pub(super) fixed_epoch: Option<Stamp>,
     /// Keeps other writers out while user code works on a value from here.
     pub(super) writer: Mutex<()>,
     pub(super) contents: ShortLock<Contents>,
@@ -63,8 +64,9 @@ impl Branch {
             _ => None,
         };
         let depth = parent.as_ref().map_or(1, |parent| parent.depth + 1);
+        // The innermost snapshot needs one more, for `hold_still`.
         assert!(
-            depth <= MAX_NESTING,
+            depth <= MAX_NESTING + u32::from(mode == Mode::ReadOnly),
             "snapshots are nested more than {MAX_NESTING} deep: apply or drop the outer ones first"
         );
         let view = match from {
@@ -76,6 +78,7 @@ impl Branch {
             mode,
             parent,
             depth,
+            fixed_epoch: (mode == Mode::ReadOnly).then(|| view.epoch()),
             writer: Mutex::new(()),
             contents: ShortLock::new(Contents {
                 view: Some(view),
@@ -113,6 +116,12 @@ impl Branch {
     }
 
     #[inline]
+    pub(super) fn epoch(&self) -> Stamp {
+        self.fixed_epoch
+            .unwrap_or_else(|| self.with_view(View::epoch))
+    }
+
+    #[inline]
     pub(super) fn with_view<R>(&self, f: impl FnOnce(&View) -> R) -> R {
         f(self.contents.lock().view.as_ref().expect(OPEN))
     }
@@ -132,6 +141,7 @@ impl Branch {
         }
     }
 
+    #[inline]
     fn records(&self, access: Access) -> bool {
         match self.mode {
             Mode::ReadOnly => false,
@@ -148,6 +158,7 @@ impl Branch {
         }
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn admit_write(self: &Arc<Self>, cell: &Arc<StateCell>, access: Access) {
         assert!(
@@ -157,7 +168,9 @@ impl Branch {
             cell.info()
         );
         // Even a blind write looks at the old value, to see whether it is a change.
-        self.record_read(cell, access);
+        if self.records(access) || self.parent.is_some() {
+            self.record_read(cell, access);
+        }
     }
 
     #[inline(always)]

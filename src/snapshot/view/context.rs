@@ -87,9 +87,15 @@ impl Current {
         }
     }
 
-    /// Enters a snapshot if this is the global state, so that several reads agree.
+    /// Enters a read-only snapshot if other threads can write to this view, so that several reads
+    /// agree.
     pub(crate) fn hold_still(&self) -> Option<Entered> {
-        matches!(self, Self::Global).then(|| Branch::read_only(self).enter())
+        let can_change = match self {
+            Self::Global => true,
+            Self::Pass(_) => false,
+            Self::Branch(branch) => branch.fixed_epoch.is_none(),
+        };
+        can_change.then(|| Branch::read_only(self).enter())
     }
 
     #[inline]
@@ -121,7 +127,11 @@ impl Current {
     /// Changes whenever anything that this view sees does.
     #[inline]
     pub(crate) fn epoch(&self) -> Stamp {
-        self.with_view(View::epoch).unwrap_or_else(store::now)
+        match self {
+            Self::Global => store::now(),
+            Self::Pass(pin) => pin.view().epoch(),
+            Self::Branch(branch) => branch.epoch(),
+        }
     }
 
     /// Whether a snapshot has to hear of each read made here.

@@ -20,6 +20,8 @@ pub(super) struct Write {
 #[derive(Clone, Default)]
 struct Writes {
     list: Vec<Write>,
+    /// Has the `bit` of each written cell, so that most others need no search.
+    filter: u64,
     /// Positions in `list` past the first `SCANNED`.
     index: Option<Box<HashMap<StateId, usize>>>,
 }
@@ -27,13 +29,24 @@ struct Writes {
 /// Up to this many writes, a scan is quicker than hashing.
 const SCANNED: usize = 16;
 
+#[inline]
+fn bit(cell: &Arc<StateCell>) -> u64 {
+    // The lowest bits of an address are the same for every allocation.
+    1 << (Arc::as_ptr(cell).addr() / 16 % 64)
+}
+
 impl Writes {
-    #[inline]
+    #[inline(always)]
     fn position(&self, cell: &Arc<StateCell>) -> Option<usize> {
-        let scanned = self
-            .list
+        if self.filter & bit(cell) == 0 {
+            return None;
+        }
+        self.search(cell)
+    }
+
+    fn search(&self, cell: &Arc<StateCell>) -> Option<usize> {
+        let scanned = self.list[..self.list.len().min(SCANNED)]
             .iter()
-            .take(SCANNED)
             .position(|write| Arc::ptr_eq(&write.cell, cell));
         scanned.or_else(|| self.index.as_ref()?.get(&StateId::of(cell)).copied())
     }
@@ -59,6 +72,7 @@ impl Writes {
                     .insert(StateId::of(&write.cell), len)
             }
         }
+        self.filter |= bit(&write.cell);
         self.list.push(write);
         None
     }
@@ -123,13 +137,20 @@ impl View {
         }
     }
 
-    /// Takes the shared writes back, which copies them only if a nested snapshot is still open.
-    #[inline]
+    #[inline(always)]
     fn own_mut(&mut self) -> &mut Writes {
+        if self.shared.is_some() {
+            self.unshare();
+        }
+        &mut self.own
+    }
+
+    /// Takes the shared writes back, which copies them only if a nested snapshot is still open.
+    #[inline(never)]
+    fn unshare(&mut self) {
         if let Some(shared) = self.shared.take() {
             self.own = Arc::unwrap_or_clone(shared).writes;
         }
-        &mut self.own
     }
 
     #[inline]
@@ -147,32 +168,42 @@ impl View {
         self.epoch
     }
 
-    #[inline]
+    #[inline(always)]
     fn written(&self, cell: &Arc<StateCell>) -> Option<&Version> {
-        if let Some(version) = self.own.get(cell) {
-            return Some(version);
+        match self.own.get(cell) {
+            None if self.layers().is_some() => self.written_in_layers(cell),
+            own => own,
         }
+    }
+
+    #[inline(never)]
+    fn written_in_layers(&self, cell: &Arc<StateCell>) -> Option<&Version> {
         std::iter::successors(self.layers(), |layer| layer.below.as_ref())
             .find_map(|layer| layer.writes.get(cell))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn version(&self, cell: &Arc<StateCell>) -> Version {
         self.written(cell)
             .cloned()
             .unwrap_or_else(|| cell.version_at(self.time()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn stamp(&self, cell: &Arc<StateCell>) -> Stamp {
         match cell.rules.kind {
             Kind::Trigger => cell.stamp_at(Stamp::LATEST),
-            Kind::Key => cell.key_stamp(self.state_stamp(&cell.map())),
+            Kind::Key => self.key_stamp(cell),
             _ => self.state_stamp(cell),
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn key_stamp(&self, cell: &Arc<StateCell>) -> Stamp {
+        cell.key_stamp(self.state_stamp(&cell.map()))
+    }
+
+    #[inline(always)]
     fn state_stamp(&self, cell: &Arc<StateCell>) -> Stamp {
         self.written(cell)
             .map_or_else(|| cell.stamp_at(self.time()), |version| version.stamp)

@@ -28,5 +28,5 @@ pub(crate) use map::StateMap;
 use policy::{Policy, StructuralEquality};
 pub(crate) use state::State;
 pub(crate) use store::on_change;
-pub(crate) use track::{Observation, Stale, Subscriber};
+pub(crate) use track::{Stale, Subscriber};
 pub(crate) use view::{MutableSnapshot, PinGuard, Snapshot, transact};

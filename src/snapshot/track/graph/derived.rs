@@ -1,20 +1,26 @@
 //! Subscribing to derived results.
 //!
-//! A derived source stands for one immutable evaluation, and is itself a reader of what that
-//! evaluation read. It therefore never changes its edges, whichever snapshots its readers are in.
+//! A derived source stands for one evaluation, and is itself a reader of that evaluation's inputs.
+//! It therefore never changes its edges, whichever snapshots its readers are in.
 
+use std::mem;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::{Behind, Change, DERIVED, Graph, NONE, Reader, Released, Source, UNREAD};
-use crate::snapshot::derived::{Dependency, DerivedRead};
+use crate::snapshot::derived::{DerivedNode, DerivedRead, Evaluation, Input, Link};
 use crate::snapshot::info::{Place, StateId};
-use crate::snapshot::store::Stamp;
+use crate::snapshot::store::{Stamp, StateCell, Version, now};
+use crate::snapshot::view::Current;
 
 pub(crate) struct DerivedSource {
-    read: DerivedRead,
+    link: Link,
     pub(super) first_input: u32,
+    /// No edge below has seen a later version, so a reader whose view is this new can join.
+    newest: Stamp,
+    /// So can one in the view that it was made in, until it is invalidated.
+    made_in: Option<Stamp>,
     /// The last invalidation that came through here, and the write behind it.
     round: u64,
     written_at: Place,
@@ -23,19 +29,68 @@ pub(crate) struct DerivedSource {
 /// A reader's edge to a derived result.
 pub(crate) struct DerivedEdge {
     edge: u32,
-    pub(crate) read: DerivedRead,
+    pub(crate) node: Arc<DerivedNode>,
+    pub(crate) result: Version,
     pub(crate) written_at: Place,
 }
 
+/// The view that a result was read in.
+#[derive(Clone, Copy)]
+struct Moment {
+    epoch: Stamp,
+    time: Stamp,
+}
+
+impl Moment {
+    fn of(&DerivedRead { epoch, .. }: &DerivedRead) -> Self {
+        // The global state may have moved on, but an epoch with no private write is its own time.
+        let time = if epoch.is_private() {
+            Current::get().time()
+        } else {
+            epoch
+        };
+        Self { epoch, time }
+    }
+
+    /// Up to which stamp the reader knows the commits to `cell`.
+    fn seen(self, cell: &Arc<StateCell>) -> Stamp {
+        if cell.latest_stamp() <= self.time {
+            return self.time;
+        }
+        match Current::get() {
+            Current::Global => self.time,
+            view => match view.stamp(cell) {
+                private if private.is_private() => self.time,
+                own => own.max(self.time),
+            },
+        }
+    }
+}
+
+type Unlinked<'a> = SmallVec<[(u32, &'a Evaluation); 4]>;
+
 impl Graph {
-    pub(crate) fn track_derived(&mut self, reader: Reader, read: &DerivedRead) -> Behind {
+    pub(crate) fn track_derived(
+        &mut self,
+        reader: Reader,
+        node: &Arc<DerivedNode>,
+        read: &DerivedRead,
+        released: &mut Released,
+    ) -> Behind {
         let mut index = self.expected(reader);
-        let (slot, behind) = self.derived_slot(read);
-        if self.slot_of(index) != slot {
-            if self.already_read(reader, slot).is_some() {
+        let (slot, behind) = self.derived_slot(node, read);
+        if self.slot_of(index) == slot {
+            if let Source::Result { result, .. } = &mut self.edges[index as usize].source {
+                let earlier = mem::replace(&mut **result, read.result.clone());
+                released.value = earlier.value.into_shared();
+            }
+        } else {
+            if let Some(edge) = self.already_read(reader, slot)
+                && matches!(&edge.source, Source::Result { result, .. } if result.stamp == read.result.stamp)
+            {
                 return behind;
             }
-            let result = Box::new(read.evaluation.carry_over());
+            let result = Box::new(read.result.clone());
             index = self.add_edge(slot, Source::Result { slot, result }, reader, UNREAD, index);
             *self.unconfirmed(reader) = index;
         }
@@ -43,24 +98,20 @@ impl Graph {
         behind
     }
 
-    /// Finds or adds the source for an evaluation, with everything below it.
-    fn derived_slot(&mut self, read: &DerivedRead) -> (u32, Behind) {
-        let (mut unlinked, mut behind) = (SmallVec::new(), Behind::new());
-        let top = self.find_or_queue(read, &mut unlinked);
-        while let Some((above, DerivedRead { evaluation, .. })) = unlinked.pop() {
+    /// Finds or adds the source for a result's evaluation, with everything below it.
+    fn derived_slot(&mut self, node: &Arc<DerivedNode>, read: &DerivedRead) -> (u32, Behind) {
+        let (moment, mut unlinked, mut behind) = (Moment::of(read), Unlinked::new(), Behind::new());
+        let top = self.find_or_queue(node, &read.evaluation, moment, &mut unlinked);
+        while let Some((above, evaluation)) = unlinked.pop() {
             let mut first = NONE;
-            for dependency in &evaluation.dependencies {
-                let (slot, seen) = match dependency {
-                    Dependency::Derived(read) => {
-                        (self.find_or_queue(read, &mut unlinked), Stamp::INITIAL)
+            for input in &evaluation.inputs {
+                let (slot, seen) = match input {
+                    Input::Derived(Link { node, evaluation }) => {
+                        let slot = self.find_or_queue(node, evaluation, moment, &mut unlinked);
+                        (slot, Stamp::INITIAL)
                     }
-                    Dependency::Cell(cell, stamp) => {
-                        let seen = if stamp.is_private() {
-                            evaluation.time
-                        } else {
-                            *stamp
-                        };
-                        let slot = self.cell_slot(cell);
+                    Input::Cell(cell) => {
+                        let (slot, seen) = (self.cell_slot(cell), moment.seen(cell));
                         if cell.latest_stamp() > seen {
                             behind.push(cell.clone());
                         }
@@ -76,25 +127,35 @@ impl Graph {
 
     fn find_or_queue<'a>(
         &mut self,
-        read: &'a DerivedRead,
-        unlinked: &mut SmallVec<[(u32, &'a DerivedRead); 4]>,
+        node: &Arc<DerivedNode>,
+        evaluation: &'a Arc<Evaluation>,
+        Moment { epoch, time }: Moment,
+        unlinked: &mut Unlinked<'a>,
     ) -> u32 {
-        let id = StateId::of(&read.evaluation);
-        if let Some(&slot) = self.evaluations.get(&id) {
+        let id = StateId::of(evaluation);
+        if let Some(&slot) = self.evaluations.get(&id)
+            && let Some(derived) = self.derived(slot)
+            && (derived.newest <= time || derived.made_in == Some(epoch))
+        {
             return slot;
         }
         let derived = Box::new(DerivedSource {
-            read: read.clone(),
+            link: Link {
+                node: node.clone(),
+                evaluation: evaluation.clone(),
+            },
             first_input: NONE,
+            newest: if epoch.is_private() { now() } else { time },
+            made_in: Some(epoch),
             round: 0,
-            written_at: read.node.info().made_at,
+            written_at: node.info().made_at,
         });
         let slot = self.add_idle(Source::Derived {
             derived,
             recent: NONE,
         });
         self.evaluations.insert(id, slot);
-        unlinked.push((slot, read));
+        unlinked.push((slot, evaluation));
         slot
     }
 
@@ -114,7 +175,7 @@ impl Graph {
 
     /// Keeps new readers off a derived source.
     pub(super) fn unlist(&mut self, derived: &DerivedSource, slot: u32) {
-        let evaluation = StateId::of(&derived.read.evaluation);
+        let evaluation = StateId::of(&derived.link.evaluation);
         if self.evaluations.get(&evaluation) == Some(&slot) {
             self.evaluations.remove(&evaluation);
         }
@@ -127,15 +188,16 @@ impl Graph {
         change: Change,
         stale: &mut Vec<Reader>,
     ) {
-        let (mut reached, round) = (SmallVec::<[u32; 8]>::from_elem(slot, 1), self.round);
+        let (mut reached, (round, time)) = (SmallVec::<[u32; 8]>::from_elem(slot, 1), self.round);
+        // Rounded up, so that the round's other changes need not come through again.
+        let newest = if change.stamp <= time { time } else { now() };
         while let Some(slot) = reached.pop() {
             let derived = self.derived_mut(slot);
-            if derived.round == round {
+            if derived.round == round && derived.newest >= change.stamp {
                 continue;
             }
             (derived.round, derived.written_at) = (round, change.written_at);
-            let evaluation = StateId::of(&derived.read.evaluation);
-            self.evaluations.remove(&evaluation);
+            (derived.newest, derived.made_in) = (derived.newest.max(newest), None);
             let mut index = self.edges[slot as usize].next;
             while index != slot {
                 let edge = &self.edges[index as usize];
@@ -157,10 +219,13 @@ impl Graph {
             .get(reader as usize)
             .map_or(NONE, |reads| reads.first);
         while let Some(edge) = self.edges.get(index as usize) {
-            if let Some(derived) = self.derived(self.slot_of(index)) {
+            if let Source::Result { slot, result } = &edge.source
+                && let Some(derived) = self.derived(*slot)
+            {
                 found.push(DerivedEdge {
                     edge: index,
-                    read: derived.read.clone(),
+                    node: derived.link.node.clone(),
+                    result: Version::clone(result),
                     written_at: derived.written_at,
                 });
             }
@@ -169,7 +234,7 @@ impl Graph {
         found
     }
 
-    /// Moves an edge to a later evaluation with an equivalent result.
+    /// Moves an edge to the evaluation of a later, equivalent result.
     pub(crate) fn repoint(
         &mut self,
         old: &DerivedEdge,
@@ -177,14 +242,11 @@ impl Graph {
         released: &mut Released,
     ) -> Behind {
         // The user code that made the new evaluation could have removed the edge.
-        let from = self.slot_of(old.edge);
-        if !self
-            .derived(from)
-            .is_some_and(|derived| Arc::ptr_eq(&derived.read.evaluation, &old.read.evaluation))
-        {
-            return Behind::new();
-        }
-        let (to, behind) = self.derived_slot(read);
+        let from = match self.edges.get(old.edge as usize).map(|edge| &edge.source) {
+            Some(Source::Result { slot, result }) if result.stamp == old.result.stamp => *slot,
+            _ => return Behind::new(),
+        };
+        let (to, behind) = self.derived_slot(&old.node, read);
         if let Source::Result { slot, .. } = &mut self.edges[old.edge as usize].source
             && from != to
         {

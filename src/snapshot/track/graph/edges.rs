@@ -84,7 +84,7 @@ impl Graph {
                     self.unlink(index);
                     if let result @ Source::Result { .. } = self.edges.remove(index as usize).source
                     {
-                        released.push(result);
+                        released.sources.push(result);
                     }
                 }
                 if let Some(inputs) = self.remove_if_unread(slot, released) {
@@ -116,7 +116,7 @@ impl Graph {
             }
             _ => unreachable!("a slot holds a source"),
         };
-        released.push(source);
+        released.sources.push(source);
         inputs
     }
 }

@@ -25,6 +25,7 @@ use self::derived::DerivedSource;
 use super::Reader;
 use crate::snapshot::info::{Place, StateId};
 use crate::snapshot::store::{InboxId, Stamp, StateCell, Version};
+use crate::snapshot::value::Shared;
 
 const NONE: u32 = u32::MAX;
 /// Set in an edge's `reader` if the rest is the slot of a derived source.
@@ -74,7 +75,12 @@ struct Reads {
 }
 
 /// What removed edges held. Dropping it can run user code.
-pub(crate) type Released = SmallVec<[Source; 2]>;
+#[derive(Default)]
+pub(crate) struct Released {
+    sources: SmallVec<[Source; 2]>,
+    value: Option<Shared>,
+}
+
 /// Cells that were subscribed to at an older version than their latest.
 pub(crate) type Behind = Vec<Arc<StateCell>>;
 
@@ -92,7 +98,8 @@ pub(crate) struct Graph {
     edges: Slab<Edge>,
     /// The derived source that new readers of an evaluation try first.
     evaluations: HashMap<StateId, u32>,
-    round: u64,
+    /// The number of the current batch of invalidations, and the time of the view it is in.
+    round: (u64, Stamp),
     /// The most edges that there have been since the last trim.
     peak: usize,
 }
@@ -114,7 +121,7 @@ impl Graph {
             readers,
             edges,
             evaluations,
-            round: 0,
+            round: (0, Stamp::INITIAL),
             peak: 0,
         }
     }
@@ -260,8 +267,8 @@ impl Graph {
 
     /// Starts a batch of `invalidate` calls, in which each derived source is passed only once.
     #[inline]
-    pub(crate) fn next_round(&mut self) {
-        self.round += 1;
+    pub(crate) fn next_round(&mut self, time: Stamp) {
+        self.round = (self.round.0 + 1, time);
     }
 
     /// Reports the readers that have not seen a change, each with whether it read the cell itself
@@ -289,7 +296,7 @@ impl Graph {
                 break;
             }
         }
-        reached.into_iter().for_each(|reader| report(reader, false));
+        reached.iter().for_each(|&reader| report(reader, false));
     }
 }
 
