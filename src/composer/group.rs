@@ -169,11 +169,14 @@ impl<A> Composer<A> {
         site: Site,
         key: K,
     ) -> Group<'_, A> {
-        let opened = match self.core.open_keyed::<K, K>(site, &key) {
-            Some(opened) => opened,
-            None => self.core.open_new_keyed(site, key),
+        let Some(opened) = self.core.open_keyed::<K, K>(site, &key) else {
+            let opened = self.core.open_new_keyed(site, key);
+            return Group::new(self, opened);
         };
-        Group::new(self, opened)
+        let group = Group::new(self, opened);
+        // A destructor that panics while a function returns leaks the result, which would stay open.
+        drop(key);
+        group
     }
 
     /// Like [`key`](Self::key), for a borrowed key such as a `&str`, which is copied only when new.

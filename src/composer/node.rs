@@ -154,6 +154,8 @@ impl<A: Applier> Composer<A> {
     }
 }
 
+// Arguments are dropped by hand before a builder is returned: a destructor that panics while a
+// function returns leaks the result, and the node's group would stay open.
 /// The node that [`Composer::node`] is emitting. It is complete when this is dropped.
 pub struct NodeBuilder<'a, A> {
     pub(super) group: Group<'a, A>,
@@ -169,6 +171,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
         set: impl for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
     ) -> Self {
         self.group.core.set_property::<A, _, _, _>(&value, set, ());
+        drop(value);
         self
     }
 
@@ -212,6 +215,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
         self.group
             .core
             .set_property::<A, _, _, _>(&value, set, (key, Some(undo)));
+        drop(value);
         self
     }
 

@@ -209,23 +209,48 @@ fn a_failed_composition_that_is_paused_does_not_pass_for_complete() {
     );
 }
 
+/// All are equal, and some panic when they are dropped.
+#[derive(Clone)]
+struct Touchy {
+    panics: bool,
+    _alive: Rc<()>,
+}
+
+impl PartialEq for Touchy {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Touchy {}
+
+impl std::hash::Hash for Touchy {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
+impl Drop for Touchy {
+    fn drop(&mut self) {
+        assert!(!self.panics, "touched");
+    }
+}
+
+#[test]
+fn a_key_whose_destructor_panics_leaves_no_group_open() {
+    let mut scene = Scene::new(false, |cx, panics| {
+        let key = Touchy {
+            panics,
+            _alive: Rc::default(),
+        };
+        cx.key(key, |cx| stateful(cx, "inside"));
+        stateful(cx, "after");
+    });
+    assert_eq!(scene.fail(true).message(), "touched");
+    assert_sound(&scene);
+    assert_eq!(scene.show(false), "inside#1, after#2");
+}
+
 #[test]
 fn a_provided_value_whose_destructor_panics_leaks_no_other() {
-    #[derive(Clone)]
-    struct Touchy {
-        panics: bool,
-        _alive: Rc<()>,
-    }
-    impl PartialEq for Touchy {
-        fn eq(&self, _: &Self) -> bool {
-            true
-        }
-    }
-    impl Drop for Touchy {
-        fn drop(&mut self) {
-            assert!(!self.panics, "touched");
-        }
-    }
     static TOUCHY: Local<Touchy> = Local::required("touchy");
     let alive = Rc::new(());
     let mut scene = Scene::new(
