@@ -133,6 +133,34 @@ fn derived(c: &mut Criterion) {
     }
 }
 
+/// Diamonds on top of one another: each has two values of the one below, and their mean.
+fn diamonds(count: usize) -> (State<i64>, Derived<i64>) {
+    let (source, bottom) = chain(1);
+    let top = (0..count).fold(bottom, |below, _| {
+        let [left, right] = [below.clone(), below].map(|below| Derived::new(move || below.get()));
+        Derived::new(move || (left.get() + right.get()) / 2)
+    });
+    (source, top)
+}
+
+fn derived_diamonds(c: &mut Criterion) {
+    on_one_and_two_threads(c, "derived_diamonds_33", || {
+        let (source, top) = diamonds(33);
+        move |n| {
+            source.set(n);
+            assert_eq!(top.get(), n + 1);
+        }
+    });
+    on_one_and_two_threads(c, "derived_diamonds_33_observed", || {
+        let ((source, top), observer) = (diamonds(33), Observer::new());
+        move |n| {
+            source.set(n);
+            observer.take_invalid();
+            assert_eq!(observer.observe((), || top.get()), n + 1);
+        }
+    });
+}
+
 fn observers(c: &mut Criterion) {
     for readers in [1, 10_000] {
         on_one_and_two_threads(c, &format!("observer_write_and_rerun_{readers}"), || {
@@ -220,6 +248,7 @@ fn main() {
         states,
         snapshots,
         derived,
+        derived_diamonds,
         observers,
         collections,
         bulk_edits,

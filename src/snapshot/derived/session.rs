@@ -180,14 +180,14 @@ impl Reading {
 
 impl Drop for Reading {
     fn drop(&mut self) {
-        let _ended = with_session(|session| {
+        let is_outermost = with_session(|session| {
             session.reading.pop();
             mem::swap(&mut session.level, &mut self.outer);
-            session
-                .reading
-                .is_empty()
-                .then(|| mem::replace(session, Session::EMPTY))
+            session.reading.is_empty()
         });
+        if is_outermost {
+            let _ended = with_session(|session| mem::replace(session, Session::EMPTY));
+        }
     }
 }
 
@@ -254,12 +254,6 @@ pub(super) fn cycle(node: &Arc<DerivedNode>) -> ! {
     )
 }
 
-/// Grows a stack that stays tiny for most reads, and gets long for the rest.
-#[inline(never)]
-pub(super) fn grow<T>(stack: &mut Vec<T>) {
-    stack.reserve(if stack.len() < 8 { 8 } else { 120 });
-}
-
 /// Call it before each calculation that follows another in one read.
 #[inline(always)]
 pub(super) fn hand_over(handed: Option<Handed>) {
@@ -268,12 +262,7 @@ pub(super) fn hand_over(handed: Option<Handed>) {
 
 #[inline]
 pub(super) fn remember(found: Found) {
-    with_session(|session| {
-        if session.results.len() == session.results.capacity() {
-            grow(&mut session.results);
-        }
-        session.results.push(found);
-    });
+    with_session(|session| session.results.push(found));
 }
 
 /// The result that was found for `node`, and its evaluation unless that is `cached`.

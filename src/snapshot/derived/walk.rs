@@ -18,13 +18,17 @@ use crate::snapshot::store::{Stamp, Version};
 use crate::snapshot::track::{self, ModeGuard};
 use crate::snapshot::view::{Access, Current, WriteBan};
 
+/// Most walks have a few steps, and the rest have many.
+const SHORT_WALK: usize = 8;
+const LONG_WALK: usize = 128;
+
 pub(super) fn refresh(
     node: &Arc<DerivedNode>,
     cached: Option<&Arc<Evaluation>>,
     access: Access,
 ) -> DerivedRead {
-    let _still = Current::get().hold_still();
-    let view = Current::get();
+    let mut view = Current::get();
+    let _still = view.hold_still().inspect(|_| view = Current::get());
     let (epoch, held) = (view.epoch(), OnceCell::new());
     let reading = Reading::start(node, epoch);
     let mut walk = Walk {
@@ -32,8 +36,8 @@ pub(super) fn refresh(
         epoch,
         access,
         held: &held,
-        steps: Vec::new(),
-        seen: Vec::new(),
+        steps: Vec::with_capacity(SHORT_WALK),
+        seen: Vec::with_capacity(SHORT_WALK),
         renewed: Vec::new(),
         handed: None,
         since: reading.since,
@@ -159,6 +163,7 @@ impl<'a> Walk<'a> {
         })
     }
 
+    #[inline(never)]
     fn make_room(&mut self) {
         // Caches left by different snapshots can form a cycle with no calculation in it.
         if self.steps.len() >= 1024 {
@@ -168,8 +173,8 @@ impl<'a> Walk<'a> {
                 session::cycle(again);
             }
         }
-        session::grow(&mut self.steps);
-        session::grow(&mut self.seen);
+        self.steps.reserve(LONG_WALK);
+        self.seen.reserve(LONG_WALK);
     }
 
     #[inline]

@@ -18,19 +18,23 @@ pub(crate) struct Version {
 }
 
 /// What a `State` handle points to.
+///
+/// It spans two cache lines. A write starts with `stamp` and `rules`, so with those at its ends the
+/// two misses overlap.
+#[repr(C)]
 pub(crate) struct StateCell {
     /// The latest version's stamp and, for a primitive, its bits: a sequence lock. Both change
     /// only while `core` is locked.
     stamp: AtomicU64,
     bits: AtomicU64,
-    is_primitive: bool,
-    pub(crate) rules: &'static Rules,
-    pub(crate) made_at: Place,
     /// Where some subscriber last filed this cell. A guess that saves it taking `core`.
     pub(crate) slot_hint: AtomicU32,
     /// Keeps other writers out while user code works on the latest value. Readers never take it.
     pub(crate) writer: Mutex<()>,
+    is_primitive: bool,
     core: ShortLock<Core>,
+    pub(crate) made_at: Place,
+    pub(crate) rules: &'static Rules,
 }
 
 pub(super) struct Core {

@@ -212,7 +212,7 @@ impl Subscriber {
     }
 
     /// What this thread reads until the guard drops replaces the reader's dependencies.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn observe(&self, reader: Reader) -> Observation {
         self.0.graph.borrow_mut().begin_run(reader);
         Observation::of(self.clone(), reader)
