@@ -9,6 +9,7 @@ use crate::snapshot::info::{Place, StateId, StateInfo};
 use crate::snapshot::policy::Rules;
 use crate::snapshot::store::{Stamp, Version};
 use crate::snapshot::sync::ShortLock;
+use crate::snapshot::track::ModeGuard;
 use crate::snapshot::value::Value;
 use crate::snapshot::view::Access;
 
@@ -53,8 +54,10 @@ impl DerivedNode {
         }
     }
 
+    /// Leaves what it reads with the session.
     #[inline]
     pub(super) fn calculate(&self) -> Value {
+        let _collecting = ModeGuard::calculation();
         self.calculation.as_ref().expect("the node is alive")()
     }
 

@@ -54,10 +54,10 @@ struct Read {
 }
 
 /// A changed input, which the calculation that it made necessary gets without a look-up.
-pub(super) struct Handed {
-    pub(super) key: Key,
-    pub(super) id: StateId,
-    pub(super) result: Version,
+struct Handed {
+    key: Key,
+    id: StateId,
+    result: Version,
 }
 
 /// The part of a session that belongs to its innermost calculation.
@@ -254,10 +254,24 @@ pub(super) fn cycle(node: &Arc<DerivedNode>) -> ! {
     )
 }
 
-/// Call it before each calculation that follows another in one read.
+/// Call this or [`hand_over_nothing`] before each calculation that follows another in one read.
 #[inline(always)]
-pub(super) fn hand_over(handed: Option<Handed>) {
-    let _earlier = with_session(|session| mem::replace(&mut session.level.handed, handed));
+pub(super) fn hand_over(key: Key, id: StateId, result: &Version) {
+    let _earlier = with_session(|session| match &mut session.level.handed {
+        Some(handed) => {
+            (handed.key, handed.id) = (key, id);
+            handed.result.assign(result.stamp, &result.value)
+        }
+        nothing => {
+            let result = result.clone();
+            *nothing = Some(Handed { key, id, result });
+            None
+        }
+    });
+}
+
+pub(super) fn hand_over_nothing() {
+    let _earlier = with_session(|session| session.level.handed.take());
 }
 
 #[inline]

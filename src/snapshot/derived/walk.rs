@@ -4,14 +4,13 @@
 //! calculation that reads a value which has not been checked yet goes deeper on the real stack.
 
 use std::cell::OnceCell;
-use std::mem;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 use typed_arena::Arena;
 
 use super::evaluation::{Evaluation, Inputs, Outcome, Stamps};
-use super::session::{self, Found, Handed, Reading, Visit};
+use super::session::{self, Found, Reading, Visit};
 use super::{DerivedNode, DerivedRead, Input, Link};
 use crate::snapshot::info::StateId;
 use crate::snapshot::store::{Stamp, Version};
@@ -47,21 +46,30 @@ pub(super) fn refresh(
     walk.run(node, cached)
 }
 
-/// A node whose cached evaluation is being checked, input by input.
+/// A node whose evaluation is being checked, input by input. The step is *settled* once its
+/// evaluation and result are right in the walk's view.
 struct Step<'a> {
     node: &'a Arc<DerivedNode>,
-    cached: &'a Arc<Evaluation>,
+    evaluation: &'a Arc<Evaluation>,
     /// A copy of the outcome's, which another thread may replace meanwhile.
     result: Version,
-    /// How many inputs, at the end, have not been found unchanged.
-    unchecked: usize,
+    /// The inputs that have not been found unchanged.
+    unchecked: &'a [Input],
+    /// Where its stamps start in the walk's `seen`.
+    first_seen: usize,
 }
 
-/// A result that is right in the walk's view.
-struct Settled<'a> {
-    node: &'a Arc<DerivedNode>,
-    evaluation: &'a Arc<Evaluation>,
-    result: Version,
+impl<'a> Step<'a> {
+    fn checked(&self) -> &'a [Input] {
+        let inputs = &self.evaluation.inputs;
+        &inputs[..inputs.len() - self.unchecked.len()]
+    }
+
+    /// What the outcome saw of the next input, given the stamps up to this step's last.
+    #[inline]
+    fn next_seen(&self, seen: &[Stamp]) -> Stamp {
+        seen[seen.len() - self.unchecked.len()]
+    }
 }
 
 /// An unchanged input that now has another evaluation.
@@ -96,71 +104,70 @@ impl<'a> Walk<'a> {
         node: &'a Arc<DerivedNode>,
         cached: Option<&'a Arc<Evaluation>>,
     ) -> DerivedRead {
-        let mut settled = match cached {
-            Some(cached) => self.enter(node, cached),
-            None => Some(self.calculate_first(node)),
-        };
-        loop {
-            settled = match settled {
-                None => self.check_top(),
-                Some(below) if !self.steps.is_empty() => self.go_on_with(below),
-                Some(last) => {
-                    let read = DerivedRead {
-                        evaluation: last.evaluation.clone(),
-                        result: last.result.clone(),
-                        epoch: self.epoch,
-                    };
-                    self.remember(&last);
-                    self.inside = None;
-                    return read;
-                }
-            };
+        match cached {
+            Some(cached) => self.settle(node, cached),
+            None => self.calculate_first(node),
+        }
+        self.remember_top();
+        self.inside = None;
+        let step = self.steps.pop().expect("the first step is left");
+        DerivedRead {
+            evaluation: step.evaluation.clone(),
+            result: step.result,
+            epoch: self.epoch,
         }
     }
 
-    /// Starts a step, unless the result is known already.
+    /// The steps of this loop each say whether the top step is settled now.
+    #[inline(never)]
+    fn settle(&mut self, node: &'a Arc<DerivedNode>, cached: &'a Arc<Evaluation>) {
+        let mut is_settled = self.enter(node, cached);
+        loop {
+            while !is_settled {
+                is_settled = self.check_top();
+            }
+            if self.steps.len() == 1 {
+                return;
+            }
+            is_settled = self.leave();
+        }
+    }
+
     #[inline(always)]
-    fn enter(
-        &mut self,
-        node: &'a Arc<DerivedNode>,
-        cached: &'a Arc<Evaluation>,
-    ) -> Option<Settled<'a>> {
+    fn enter(&mut self, node: &'a Arc<DerivedNode>, evaluation: &'a Arc<Evaluation>) -> bool {
         if self.steps.len() == self.steps.capacity() {
             self.make_room();
         }
-        let outcome = cached.outcome.lock();
-        let result = outcome.result.clone();
-        if cached.is_valid(&outcome, self.epoch) {
-            return Some(Settled {
-                node,
-                evaluation: cached,
-                result,
-            });
-        }
-        let is_recent = outcome.visit >= self.since;
+        let outcome = evaluation.outcome.lock();
         self.steps.push(Step {
             node,
-            cached,
-            result,
-            unchecked: outcome.seen.len(),
+            evaluation,
+            result: outcome.result.clone(),
+            unchecked: &evaluation.inputs,
+            first_seen: self.seen.len(),
         });
+        if evaluation.is_valid(&outcome, self.epoch) {
+            return true;
+        }
         outcome.seen.iter().for_each(|&stamp| self.seen.push(stamp));
+        let is_recent = outcome.visit >= self.since;
         drop(outcome);
-        if is_recent { self.recall() } else { None }
+        is_recent && self.recall()
     }
 
     /// Settles the top step if this read has been there before.
     #[cold]
-    fn recall(&mut self) -> Option<Settled<'a>> {
-        let Step { node, cached, .. } = *self.top();
-        let (result, made) = session::found(node, cached, self.epoch)?;
-        self.pop();
-        let evaluation = made.map_or(cached, |made| self.hold(made));
-        Some(Settled {
-            node,
-            evaluation,
-            result,
-        })
+    fn recall(&mut self) -> bool {
+        let Step {
+            node, evaluation, ..
+        } = *self.top();
+        let Some((result, other)) = session::found(node, evaluation, self.epoch) else {
+            return false;
+        };
+        let evaluation = other.map_or(evaluation, |other| self.hold(other));
+        let step = self.top();
+        (step.evaluation, step.unchecked, step.result) = (evaluation, &[], result);
+        true
     }
 
     #[inline(never)]
@@ -191,202 +198,198 @@ impl<'a> Walk<'a> {
     /// Goes through the inputs in read order, and stops at the first that changed: those after it
     /// may no longer be read, and may not even be safe to calculate.
     #[inline(always)]
-    fn check_top(&mut self) -> Option<Settled<'a>> {
+    fn check_top(&mut self) -> bool {
         let step = self.steps.last_mut().expect("the walk is not over");
-        let inputs = &step.cached.inputs[..];
-        for input in &inputs[inputs.len() - step.unchecked..] {
-            let seen = self.seen[self.seen.len() - step.unchecked];
+        while let [input, rest @ ..] = step.unchecked {
             match input {
-                Input::Cell(cell) if self.view.stamp(cell) == seen => step.unchecked -= 1,
                 Input::Derived(link) if link.is_at_home() => return self.descend(link),
-                _ => return Some(self.calculate_top_afresh()),
+                Input::Cell(cell) if self.view.stamp(cell) == step.next_seen(&self.seen) => {
+                    step.unchecked = rest;
+                }
+                _ => {
+                    self.calculate_top_afresh();
+                    return true;
+                }
             }
         }
-        Some(self.keep_top())
+        self.keep_top();
+        true
     }
 
     #[inline(always)]
-    fn descend(&mut self, Link { node, evaluation }: &'a Link) -> Option<Settled<'a>> {
+    fn descend(&mut self, Link { node, evaluation }: &'a Link) -> bool {
         let later = evaluation.is_superseded().then(|| node.cached()).flatten();
         self.enter(node, later.map_or(evaluation, |later| self.hold(later)))
     }
 
-    /// Gives the top step the input that it waited for.
+    /// Gives the top step, which is settled, to the one that waited for it.
     #[inline(always)]
-    fn go_on_with(&mut self, below: Settled<'a>) -> Option<Settled<'a>> {
-        let (depth, unchecked) = (self.steps.len(), self.top().unchecked);
-        let (evaluation, id) = (below.evaluation, StateId::of(below.evaluation));
-        let is_same = below.result.stamp == self.seen[self.seen.len() - unchecked];
+    fn leave(&mut self) -> bool {
+        let depth = self.steps.len() - 1;
+        let [.., above, below] = &self.steps[..] else {
+            unreachable!("a step waits for it")
+        };
+        self.seen.truncate(below.first_seen);
+        while self.renewed.pop_if(|last| last.depth > depth).is_some() {}
+        let (node, evaluation) = (below.node, below.evaluation);
+        let is_same = below.result.stamp == above.next_seen(&self.seen);
         if is_same || evaluation.may_be_revisited() || self.held.get().is_some() {
-            self.remember(&below);
+            self.remember_top();
         }
         if !is_same {
-            let (key, result) = ((below.node.serial, self.epoch), below.result);
-            session::hand_over(Some(Handed { key, id, result }));
-            self.handed = Some((below.node, evaluation));
-            return Some(self.calculate_top());
+            session::hand_over(
+                (node.serial, self.epoch),
+                StateId::of(evaluation),
+                &below.result,
+            );
+            self.handed = Some((node, evaluation));
+            self.steps.truncate(depth);
+            self.calculate_top();
+            return true;
         }
+        self.steps.truncate(depth);
         let step = self.top();
-        let position = step.cached.inputs.len() - unchecked;
-        step.unchecked -= 1;
-        if step.cached.inputs[position].id() != id {
+        let (input, rest) = step.unchecked.split_first().expect("it waited for one");
+        step.unchecked = rest;
+        if input.id() != StateId::of(evaluation) {
+            let position = step.checked().len() - 1;
             self.renewed.push(Renewed {
                 depth,
                 position,
                 evaluation,
             });
         }
-        None
+        false
     }
 
     #[inline(never)]
-    fn remember(&self, settled: &Settled<'a>) {
+    fn remember_top(&self) {
+        let step = self.steps.last().expect("the walk is not over");
         session::remember(Found {
-            key: (settled.node.serial, self.epoch),
-            result: settled.result.clone(),
-            evaluation: settled.evaluation.serial,
+            key: (step.node.serial, self.epoch),
+            result: step.result.clone(),
+            evaluation: step.evaluation.serial,
             // Until the walk meets a new evaluation, each is found again through its node or link.
-            kept: self.held.get().map(|_| settled.evaluation.clone()),
+            kept: self.held.get().map(|_| step.evaluation.clone()),
         });
     }
 
     /// Settles the top step, none of whose inputs changed.
-    fn keep_top(&mut self) -> Settled<'a> {
+    #[inline(never)]
+    fn keep_top(&mut self) {
         let depth = self.steps.len();
         if self.renewed.last().is_none_or(|last| last.depth != depth) {
             return self.replace_outcome();
         }
-        let inputs: Inputs = self.checked_inputs(depth).collect();
-        let seen = self.seen[self.seen.len() - inputs.len()..].into();
-        let Step { node, result, .. } = self.pop();
-        self.store(node, result, inputs, seen)
+        let inputs = self.checked_inputs(depth).collect();
+        let seen = self.seen[self.steps[depth - 1].first_seen..].into();
+        self.replace_evaluation((inputs, seen));
     }
 
     /// The inputs that a step has found unchanged, as they stand in this view.
     fn checked_inputs(&self, depth: usize) -> impl Iterator<Item = Input> {
-        let step = &self.steps[depth - 1];
         let first = self
             .renewed
             .partition_point(|renewed| renewed.depth < depth);
         let mut renewed = self.renewed[first..].iter().peekable();
-        let inputs = step.cached.inputs.iter().cloned();
-        inputs
-            .take(step.cached.inputs.len() - step.unchecked)
-            .enumerate()
-            .map(move |(position, mut input)| {
-                if let Some(renewed) =
-                    renewed.next_if(|next| (next.depth, next.position) == (depth, position))
-                    && let Input::Derived(link) = &mut input
-                {
-                    link.evaluation = renewed.evaluation.clone();
-                }
-                input
-            })
+        let inputs = self.steps[depth - 1].checked().iter().cloned();
+        inputs.enumerate().map(move |(position, mut input)| {
+            if let Some(renewed) =
+                renewed.next_if(|next| (next.depth, next.position) == (depth, position))
+                && let Input::Derived(link) = &mut input
+            {
+                link.evaluation = renewed.evaluation.clone();
+            }
+            input
+        })
     }
 
     #[inline(never)]
-    fn calculate_top_afresh(&mut self) -> Settled<'a> {
-        session::hand_over(None);
-        self.calculate_top()
+    fn calculate_top_afresh(&mut self) {
+        session::hand_over_nothing();
+        self.calculate_top();
     }
 
     #[inline(always)]
-    fn calculate_top(&mut self) -> Settled<'a> {
+    fn calculate_top(&mut self) {
         let step = self.steps.last_mut().expect("the walk is not over");
-        let observation = ModeGuard::calculation();
         let value = step.node.calculate();
-        drop(observation);
         if !(step.node.rules.equivalent)(&step.result.value, &value) {
-            let stamp = Stamp::private();
-            step.result = Version { stamp, value };
+            step.result.assign(Stamp::private(), &value);
         }
-        let inputs = &step.cached.inputs[..];
-        let first = self.seen.len() - inputs.len();
-        if session::take_same_reads(inputs, &mut self.seen[first..]) {
+        if session::take_same_reads(&step.evaluation.inputs, &mut self.seen[step.first_seen..]) {
             self.handed = None;
-            return self.replace_outcome();
+            self.replace_outcome();
+        } else {
+            let reads = self.take_reads();
+            self.replace_evaluation(reads);
         }
-        let Step { node, result, .. } = self.pop();
-        self.store_reads(node, result)
     }
 
-    fn calculate_first(&mut self, node: &'a Arc<DerivedNode>) -> Settled<'a> {
-        let observation = ModeGuard::calculation();
-        let value = node.calculate();
-        drop(observation);
-        let stamp = Stamp::private();
-        self.store_reads(node, Version { stamp, value })
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Step<'a> {
-        let depth = self.steps.len();
-        while self.renewed.pop_if(|last| last.depth == depth).is_some() {}
-        let step = self.steps.pop().expect("the walk is not over");
-        self.seen
-            .truncate(self.seen.len() - step.cached.inputs.len());
-        step
+    fn calculate_first(&mut self, node: &'a Arc<DerivedNode>) {
+        let result = Version {
+            value: node.calculate(),
+            stamp: Stamp::private(),
+        };
+        let reads = self.take_reads();
+        self.steps.push(Step {
+            node,
+            evaluation: self.store(node, result.clone(), reads),
+            result,
+            unchecked: &[],
+            first_seen: 0,
+        });
     }
 
     /// Settles the top step, whose evaluation still lists the right inputs.
     #[inline(always)]
-    fn replace_outcome(&mut self) -> Settled<'a> {
+    fn replace_outcome(&mut self) {
         let step = self.steps.last().expect("the walk is not over");
-        let mut result = step.result.clone();
-        let mut outcome = step.cached.outcome.lock();
-        mem::swap(&mut outcome.result, &mut result);
+        // Declared before the lock, so that it is dropped after it.
+        let _replaced;
+        let mut outcome = step.evaluation.outcome.lock();
+        _replaced = outcome.result.assign(step.result.stamp, &step.result.value);
         (outcome.valid_in, outcome.visit) = (self.epoch, Visit::now());
-        for (old, new) in outcome.seen.iter_mut().rev().zip(self.seen.iter().rev()) {
-            *old = *new;
+        match (&mut outcome.seen[..], &self.seen[step.first_seen..]) {
+            // Of a known length, the copy needs no call.
+            ([old], [new]) => *old = *new,
+            (old, new) => old.copy_from_slice(new),
         }
-        drop(outcome);
-        drop(result);
-        let Step {
-            node,
-            cached,
-            result,
-            ..
-        } = self.pop();
-        Settled {
-            node,
-            evaluation: cached,
-            result,
-        }
+    }
+
+    /// Settles the top step with other inputs.
+    #[inline(never)]
+    fn replace_evaluation(&mut self, reads: (Inputs, Stamps)) {
+        let step = self.steps.last().expect("the walk is not over");
+        let evaluation = self.store(step.node, step.result.clone(), reads);
+        let step = self.top();
+        (step.evaluation, step.unchecked) = (evaluation, &[]);
     }
 
     #[inline(never)]
-    fn store_reads(&mut self, node: &'a Arc<DerivedNode>, result: Version) -> Settled<'a> {
-        let (inputs, seen) = session::take_reads(self.take_handed());
-        self.store(node, result, inputs, seen)
-    }
-
-    fn take_handed(&mut self) -> Option<Input> {
-        let (node, evaluation) = self.handed.take()?;
-        let (node, evaluation) = (node.clone(), evaluation.clone());
-        Some(Input::Derived(Link { node, evaluation }))
+    fn take_reads(&mut self) -> (Inputs, Stamps) {
+        session::take_reads(self.handed.take().map(|(node, evaluation)| {
+            let (node, evaluation) = (node.clone(), evaluation.clone());
+            Input::Derived(Link { node, evaluation })
+        }))
     }
 
     /// Makes and caches a new evaluation.
     fn store(
         &self,
-        node: &'a Arc<DerivedNode>,
+        node: &DerivedNode,
         result: Version,
-        inputs: Inputs,
-        seen: Stamps,
-    ) -> Settled<'a> {
+        (inputs, seen): (Inputs, Stamps),
+    ) -> &'a Arc<Evaluation> {
         let outcome = Outcome {
-            result: result.clone(),
+            result,
             seen,
             valid_in: self.epoch,
             visit: Visit::now(),
         };
         let evaluation = self.hold(Evaluation::new(inputs, outcome));
         node.store(evaluation.clone());
-        Settled {
-            node,
-            evaluation,
-            result,
-        }
+        evaluation
     }
 
     /// Charges the reader with every state that led to a panic, so that it runs again when any of
@@ -397,7 +400,7 @@ impl<'a> Walk<'a> {
         let mut inputs: Vec<_> = depths
             .flat_map(|depth| self.checked_inputs(depth))
             .collect();
-        inputs.extend(session::take_reads(self.take_handed()).0);
+        inputs.extend(self.take_reads().0);
         self.inside = None;
         if self.access == Access::Tracked {
             Input::visit_all(&inputs, |input| {

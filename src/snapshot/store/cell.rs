@@ -1,5 +1,6 @@
 //! One state's committed versions and subscribers.
 
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -15,6 +16,20 @@ use crate::snapshot::value::{Shared, Value};
 pub(crate) struct Version {
     pub(crate) stamp: Stamp,
     pub(crate) value: Value,
+}
+
+impl Version {
+    /// Returns the old value if dropping it can run user code. A primitive is copied as one word:
+    /// moving a whole `Value` that was just written stalls the processor.
+    #[inline(always)]
+    pub(crate) fn assign(&mut self, stamp: Stamp, value: &Value) -> Option<Shared> {
+        self.stamp = stamp;
+        if let (Value::Bits(old), Value::Bits(new)) = (&mut self.value, value) {
+            *old = *new;
+            return None;
+        }
+        mem::replace(&mut self.value, value.clone()).into_shared()
+    }
 }
 
 /// What a `State` handle points to.

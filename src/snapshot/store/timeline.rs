@@ -192,7 +192,7 @@ impl Clone for Lease {
 }
 
 impl Drop for Lease {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.is_open {
             let Some(unseen) = self.end(&mut lock()) else {

@@ -142,6 +142,7 @@ pub(crate) fn cell_read(cell: &Arc<StateCell>, stamp: Stamp) {
     }
 }
 
+#[inline(never)]
 fn charge_cell(cell: &Arc<StateCell>, stamp: Stamp) {
     if is_calculating() {
         derived::collect(Input::Cell(cell.clone()), stamp);

@@ -33,7 +33,7 @@ pub(super) enum Claim<'a> {
     Over(Stamp),
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn read<T: Send + Sync + 'static>(cell: &Arc<StateCell>, access: Access) -> Ref<T> {
     if is_primitive::<T>()
         && let Some((stamp, bits)) = cell.bits_before(horizon())
@@ -46,6 +46,7 @@ pub(crate) fn read<T: Send + Sync + 'static>(cell: &Arc<StateCell>, access: Acce
     read_value(cell, access).into_ref()
 }
 
+#[inline(never)]
 fn read_value(cell: &Arc<StateCell>, access: Access) -> Value {
     let version = version(cell, access);
     if access == Access::Tracked {
