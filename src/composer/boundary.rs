@@ -139,7 +139,7 @@ impl<A> Composer<A> {
                         .as_ref()
                         .is_some_and(|own| Rc::ptr_eq(own, &boundary)) =>
                 {
-                    boundary.show(failure.error);
+                    cx.core.show_in_boundary(*failure);
                     // Stepping back leaves the content unvisited, which removes it.
                     (cx.core.cursor.index, cx.core.pass.deferring) = (start, was_deferring);
                 }

@@ -167,6 +167,7 @@ impl Core {
     /// leave or may never arrive, or because it would show what that ancestor is holding back.
     #[inline]
     pub(super) fn waits_for_parent(&self, mut id: UnitId) -> bool {
+        let has_partners = !self.units[id.index()].changes.partners.is_empty();
         loop {
             let ticket = &self.units[id.index()].ticket;
             let Some(anchor) = self.anchor_above(id) else {
@@ -176,7 +177,7 @@ impl Core {
             let follows = self.table[anchor].element.is_none() || ticket.tie() == Tie::Dependant;
             if !attached
                 || ticket.tie() == Tie::Evicted
-                || follows && self.holds_back_changes(parent)
+                || follows && self.holds_back_changes(parent, has_partners)
             {
                 return true;
             }
@@ -184,13 +185,14 @@ impl Core {
         }
     }
 
-    /// Whether a composition has changes that the frame under way will not commit.
-    fn holds_back_changes(&self, id: UnitId) -> bool {
+    /// Whether a composition has changes that the frame under way will not commit. One that is
+    /// whole waits only for its partners, and so must not hold back a `partner` in turn.
+    fn holds_back_changes(&self, id: UnitId, partner: bool) -> bool {
         let unit = &self.units[id.index()];
         match unit.phase {
             _ if unit.ticket.is_disposed() => true,
             Phase::Idle => false,
-            Phase::Held => true,
+            Phase::Held => !(partner && self.is_whole(id)),
             Phase::Composing => {
                 unit.stopped || unit.ticket.is_manual() || self.sleeps_on_failure(id)
             }

@@ -130,11 +130,23 @@ impl Core {
 
     /// Gives the compositions that waited for another one a new chance.
     #[inline]
-    pub(super) fn unblock(&mut self) {
-        while let Some(ticket) = self.blocked.pop() {
-            if let Some(id) = ticket.unit() {
-                self.ready
-                    .push(Reverse((self.units[id.index()].serial, id)));
+    pub(super) fn unblock(&mut self, in_frame: bool) {
+        if !self.blocked.is_empty() {
+            self.requeue_blocked(in_frame);
+        }
+    }
+
+    /// A frame under way looks again at each when its turn comes. Otherwise one that still has to
+    /// wait would ask for a frame in vain.
+    #[inline(never)]
+    fn requeue_blocked(&mut self, in_frame: bool) {
+        for ticket in std::mem::take(&mut self.blocked) {
+            match ticket.unit() {
+                Some(id) if !in_frame && self.waits_for_parent(id) => self.blocked.push(ticket),
+                Some(id) => self
+                    .ready
+                    .push(Reverse((self.units[id.index()].serial, id))),
+                None => {}
             }
         }
     }

@@ -270,3 +270,125 @@ fn a_provided_value_whose_destructor_panics_leaks_no_other() {
     drop(scene);
     assert_eq!(Rc::strong_count(&alive), 1);
 }
+
+#[test]
+fn a_parent_and_the_failed_child_that_took_its_content_both_recover() {
+    let (content, health) = (
+        Movable::new(|cx: &mut Cx, ()| text(cx, "moved")),
+        State::new(-1),
+    );
+    let mut scene = Scene::with_side(
+        false,
+        clone!(health, move |cx, in_child, side| {
+            if !in_child {
+                return cx.place(&content, ());
+            }
+            cx.child_composition(
+                side,
+                clone!(content, health, move |cx| {
+                    cx.place(&content, ());
+                    fragile(cx, &health);
+                }),
+            );
+        }),
+    );
+    scene.fail(true);
+    assert_eq!(scene.text(), "moved");
+    health.set(1);
+    assert_eq!(scene.shown(), "");
+    assert_eq!(scene.side_text(), "moved, 1");
+}
+
+#[test]
+fn content_that_failed_in_a_boundary_and_is_claimed_back_runs_to_its_end() {
+    #[composable]
+    fn checked(cx: &mut Cx, value: &State<i32>, broken: &State<bool>) {
+        let value = value.get();
+        assert!(!*broken.peek(), "broken");
+        text(cx, value);
+    }
+    let (value, broken, caught) = (State::new(0), State::new(false), Out::new());
+    let content = Movable::new(clone!(value, broken, move |cx: &mut Cx, ()| checked(
+        cx, &value, &broken
+    )));
+    let mut scene = Scene::new(
+        0,
+        clone!(caught, move |cx, health: i32| {
+            cx.boundary(
+                |cx| cx.place(&content, ()),
+                |_, error| caught.put(error.clone()),
+            );
+            // This keeps the discarded content from being committed away.
+            if health < 0 {
+                cx.fail("negative");
+            }
+        }),
+    );
+    broken.set(true);
+    value.set(1);
+    scene.fail(-1);
+    broken.set(false);
+    caught.take().reset();
+    assert_eq!(scene.show(0), "1");
+    assert_sound(&scene);
+}
+
+#[test]
+fn the_layouts_of_a_failed_item_ask_for_no_frame() {
+    #[composable]
+    fn tooltip(cx: &mut Cx, health: &State<i32>) {
+        portal(cx, move |cx| text(cx, health.get()));
+    }
+    let (health, handle) = (State::new(0), Out::new());
+    let mut scene = Scene::new(
+        (),
+        clone!(handle, move |cx, ()| handle.put(cx.subcomposer::<u8>())),
+    );
+    let subcomposer = handle.take();
+    let mut layout_and_frame = || {
+        let item = clone!(health, move |cx: &mut Cx| {
+            tooltip(cx, &health);
+            fragile(cx, &health);
+        });
+        _ = subcomposer.layout(scene.parts().1, |layout| layout.compose(0, item));
+        let next = scene.recomposer().next_frame();
+        scene.frame();
+        next
+    };
+    layout_and_frame();
+    health.set(-1);
+    layout_and_frame();
+    assert_eq!(layout_and_frame(), NextFrame::Never);
+}
+
+#[test]
+fn a_node_that_was_deactivated_before_its_first_commit_gets_its_properties_later() {
+    let mut scene = Scene::new((false, false), |cx, (active, fails)| {
+        cx.active(active, |cx| text(cx, "late"));
+        if fails {
+            cx.fail("held back");
+        }
+    });
+    scene.fail((true, true));
+    scene.show((false, false));
+    assert_eq!(scene.show((true, false)), "late");
+}
+
+#[test]
+fn content_taken_from_a_disposed_composition_forgets_the_scopes_that_went_with_it() {
+    let (inner, health) = (State::new(0), State::new(0));
+    let content = Movable::new(clone!(inner, health, move |cx: &mut Cx, ()| {
+        let is_well = health.get() >= 0;
+        column(cx, |cx| is_well.then(|| reader(cx, &inner)));
+        assert!(is_well, "unwell");
+    }));
+    let (mut scene, giver) = heir_and_giver(&content);
+    inner.set(1);
+    health.set(-1);
+    scene.try_frame().unwrap_err();
+    drop(giver);
+    scene.fail(true);
+    assert_sound(&scene);
+    health.set(0);
+    assert_eq!(scene.shown(), "column[1]");
+}

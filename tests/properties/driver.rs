@@ -364,42 +364,40 @@ impl Driver<'_> {
     }
 
     fn settle_and_check(&mut self) {
-        let echoes = || {
-            world()
-                .states
-                .iter()
-                .map(|state| state.get())
-                .collect::<Vec<_>>()
-        };
-        let (mut seen, frames) = (echoes(), self.settle());
         let had_recovered = self.recovered;
-        let is_struck = || injected().is_some() && !had_recovered;
         let has = |kind| self.program.has(|other| other == kind);
-        let (has_boundary, has_task) = (has(Kind::Boundary), has(Kind::Task));
-        let lags = self.program.may_lag();
+        let (has_boundary, has_task, lags) =
+            (has(Kind::Boundary), has(Kind::Task), self.program.may_lag());
+        let (mut seen, frames) = (world().contents(), self.settle());
         assert!(
-            frames <= 1 + usize::from(has_task) || lags || self.meddled || is_struck(),
+            frames <= 1 + usize::from(has_task)
+                || lags
+                || self.meddled
+                || injected().is_some() && !had_recovered,
             "one change took {frames} frames"
         );
-        // A boundary keeps an error whose cause has passed, and an injected fault has no input to change.
-        let mut is_stale = has_boundary && (self.meddled || lags);
+        // A boundary keeps an error whose cause has passed, and the host can reset it only once its
+        // fallback is committed. So the last round has to start from a whole tree, and change nothing.
+        let mut rounds = usize::from(has_boundary && (self.meddled || lags));
         for _ in 0..MAX_FRAMES {
             if is_poisoned() {
                 return;
             }
-            if injected().is_some() && !mem::replace(&mut self.recovered, true) {
+            let retries = injected().is_some() && !mem::replace(&mut self.recovered, true);
+            if retries {
                 self.recomposer.retry();
-                is_stale = true;
             }
-            let is_paused = matches!(self.handle, Some(Handle::Paused(_))) && !self.model().fails;
-            if !(mem::take(&mut is_stale) || is_paused || has_boundary && seen != echoes()) {
-                let is_struck = is_struck();
-                let disturbed = self.meddled
-                    || lags && (frames > 1 || has_boundary)
-                    || is_struck && has_boundary;
-                return self.check(disturbed, is_struck);
+            if retries || matches!(self.handle, Some(Handle::Paused(_))) && !self.model().fails {
+                rounds = 1 + usize::from(has_boundary);
+            } else if has_boundary && seen != world().contents() {
+                rounds = rounds.max(1);
+            } else if rounds == 0 {
+                let is_struck = self.recovered && !had_recovered;
+                let took_detours =
+                    (lags || has_boundary) && is_struck || lags && (frames > 1 || has_boundary);
+                return self.check(self.meddled || took_detours, is_struck);
             }
-            (seen, is_stale) = (echoes(), is_paused && has_boundary);
+            (rounds, seen) = (rounds - 1, world().contents());
             self.settle();
         }
         panic!("recovery does not end");

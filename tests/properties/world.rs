@@ -95,6 +95,15 @@ impl World {
         WORLD.take();
     }
 
+    /// Everything that a program can read.
+    pub(crate) fn contents(&self) -> impl PartialEq + use<> {
+        let states: Vec<_> = self.states.iter().map(State::get).collect();
+        (
+            states,
+            (0..LISTS).map(|list| self.rows(list)).collect::<Vec<_>>(),
+        )
+    }
+
     /// The key and the payload of each row.
     pub(crate) fn rows(&self, list: usize) -> Vec<(u32, u32)> {
         let rows = self.lists[list].peek();

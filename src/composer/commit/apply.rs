@@ -12,7 +12,6 @@ use crate::composer::layout::{Entry, Slot};
 use crate::composer::scope::Flags;
 use crate::composer::ticket::Mount;
 use crate::composer::unit::UnitId;
-use crate::slot_table::Anchor;
 
 impl Core {
     /// Every node that moves is detached before any is attached, and none is released before all
@@ -168,32 +167,6 @@ impl Core {
             self.outline.attach(mount, None, element, tree);
             unit.mount = Some(mount);
         }
-    }
-
-    /// What outlives a disposed composition is movable content that another has taken. That one may
-    /// not be whole yet, so the marks wait for its commit.
-    #[cold]
-    fn hand_over_marks(&mut self, id: UnitId) {
-        for edit in mem::take(&mut self.changes().lists) {
-            // The rows that the edit removes are about to be freed.
-            if let Some(list) = self.live_scope(edit.list) {
-                self.table[list].flags |= Flags::RESTRUCTURED;
-            }
-        }
-        for anchor in mem::take(&mut self.changes().touched) {
-            let heir = self.heir_of(anchor).unwrap_or(id);
-            self.units[heir.index()].changes.touched.push(anchor);
-        }
-        for anchor in mem::take(&mut self.changes().moved) {
-            let heir = self.heir_of(anchor).unwrap_or(id);
-            self.units[heir.index()].changes.moved.push(anchor);
-        }
-    }
-
-    /// The composition that a scope is in, if that is not part of this commit.
-    fn heir_of(&self, anchor: Anchor) -> Option<UnitId> {
-        let (owner, _) = self.owner_of(self.live_scope(anchor)?);
-        (!self.units[owner.index()].committing).then_some(owner)
     }
 
     #[inline]

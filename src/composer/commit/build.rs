@@ -44,8 +44,18 @@ impl Core {
             return;
         }
         scope.flags.remove(Flags::TOUCHED);
+        let mut lacks_node = false;
         for entry in self.table.entries_mut(id) {
             match entry {
+                // It was deactivated before its first commit, and only a build can find its node.
+                Entry::Slot(Slot::Property {
+                    node: Handle::MISSING,
+                    status: PropertyStatus::Pending,
+                    ..
+                }) => {
+                    lacks_node = true;
+                    break;
+                }
                 Entry::Slot(Slot::Property {
                     setter,
                     node,
@@ -70,6 +80,9 @@ impl Core {
                 }
                 _ => {}
             }
+        }
+        if lacks_node {
+            self.build(id, tree, aftermath);
         }
     }
 

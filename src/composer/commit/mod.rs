@@ -6,6 +6,7 @@
 
 mod aftermath;
 mod apply;
+mod bequest;
 mod build;
 mod bury;
 mod select;
@@ -52,7 +53,7 @@ impl Core {
             self.finish_commit(id);
         }
         // Only now, or one that has left in this commit would ask for a frame.
-        self.unblock();
+        self.unblock(false);
         changed
     }
 

@@ -83,7 +83,7 @@ impl Core {
     }
 
     #[inline(always)]
-    fn is_whole(&self, id: UnitId) -> bool {
+    pub(in crate::composer) fn is_whole(&self, id: UnitId) -> bool {
         let unit = &self.units[id.index()];
         unit.phase != Phase::Composing
             && !unit.ticket.is_poisoned()

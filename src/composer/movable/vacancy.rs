@@ -114,7 +114,7 @@ impl Core {
                 round.unfinished.push(place.unit);
             }
         }
-        self.unblock();
+        self.unblock(round.is_frame);
         true
     }
 

@@ -13,7 +13,7 @@ use crate::composer::scope::{Flags, ScopeId};
 
 /// An error on its way to a boundary, or else to the host. Meanwhile all calls are deferred.
 pub(in crate::composer) struct Failure {
-    pub(in crate::composer) error: Error,
+    error: Error,
     pub(in crate::composer) boundary: Option<Rc<Boundary>>,
     culprit: ScopeId,
     /// The scopes that a panic cut short.
@@ -129,18 +129,32 @@ impl Core {
         {
             return false;
         }
-        if let Some(Failure {
-            error,
-            boundary: Some(boundary),
-            ..
-        }) = self.pass.failure.take().map(|boxed| *boxed)
-        {
-            boundary.show(error);
+        if let Some(failure) = self.pass.failure.take() {
+            self.show_in_boundary(*failure);
         }
         owner
             .into_iter()
             .for_each(|owner| self.rerun_entered(owner));
         true
+    }
+
+    /// Gives a failure to its boundary, whose owner is running or about to.
+    #[cold]
+    pub(in crate::composer) fn show_in_boundary(&mut self, failure: Failure) {
+        let Some(boundary) = failure.boundary else {
+            return;
+        };
+        // The content is discarded, but another place may yet claim movable content in it.
+        let owner = self.table.resolve(boundary.owner());
+        for scope in failure.interrupted.into_iter().chain([failure.culprit]) {
+            if Some(scope) != owner {
+                self.table[scope].flags |= Flags::MUST_RUN;
+                if !self.table[scope].is(Flags::ACTIVE) {
+                    self.link(scope);
+                }
+            }
+        }
+        boundary.show(failure.error);
     }
 
     /// Puts the culprit to sleep. The composition commits nothing until it has run again or left.

@@ -70,7 +70,7 @@ impl Core {
     #[inline]
     pub(in crate::composer) fn join(&mut self, round: &mut Round, id: UnitId) {
         if self.units[id.index()].phase == Phase::Held {
-            self.unblock();
+            self.unblock(round.is_frame);
         }
         self.set_phase(id, Phase::Composing);
         let unit = &mut self.units[id.index()];
