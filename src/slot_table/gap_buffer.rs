@@ -75,6 +75,13 @@ impl<T> GapBuffer<T> {
         self.cells.iter_mut().flatten()
     }
 
+    #[inline]
+    pub(super) fn warm(&self) {
+        if let [first, .., last] = &self.cells[..] {
+            std::hint::black_box(first.is_some() & last.is_some());
+        }
+    }
+
     /// Whether `count` insertions at `index` leave every other value where it is.
     #[inline]
     pub(super) fn has_room(&self, index: usize, count: usize) -> bool {

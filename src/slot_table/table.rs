@@ -160,6 +160,12 @@ impl<G, S, D> SlotTable<G, S, D> {
         self.segment(id).entries.get(index)
     }
 
+    /// Starts to load a segment's entries, so that the cache miss overlaps with those that follow.
+    #[inline]
+    pub(crate) fn warm(&self, id: SegmentId) {
+        self.segment(id).entries.warm();
+    }
+
     /// The siblings among the entries at `range`, each with its index.
     #[inline]
     pub(crate) fn siblings(

@@ -77,6 +77,7 @@ impl Core {
             Stale::Changed(_) => Flags::MUST_RUN,
             Stale::Maybe => Flags::DOUBTFUL,
         };
+        self.table.warm(id);
         self.link(id);
     }
 
