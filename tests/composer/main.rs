@@ -4,6 +4,7 @@ mod boundaries;
 mod children;
 mod errors;
 mod frames;
+mod hosting;
 mod inputs;
 mod interplay;
 mod items;

@@ -39,6 +39,7 @@ fn try_lay_out<T, F: FnMut(&mut Cx) + 'static>(
         ids.iter()
             .try_for_each(|&id| layout.compose(id, content(id)).map(drop))
     })?;
+    scene.check();
     Ok(scene.text())
 }
 

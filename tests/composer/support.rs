@@ -153,6 +153,26 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Scene<T> {
         self.input.set(input);
         self.try_frame().expect_err("the frame should fail")
     }
+}
+
+impl<T> Scene<T> {
+    /// Runs one frame, and checks the runtime's own records after it.
+    #[track_caller]
+    pub(crate) fn try_frame(&mut self) -> Result<bool, Error> {
+        let result = self.host.try_frame();
+        self.check();
+        result
+    }
+
+    #[track_caller]
+    pub(crate) fn frame(&mut self) -> bool {
+        self.try_frame().unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn check(&self) {
+        reprise::testing::check_invariants(self.recomposer()).unwrap();
+    }
 
     /// Runs one frame, and returns the tree.
     #[track_caller]
@@ -180,7 +200,8 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Scene<T> {
         recomposer
             .frame_within(tree, Duration::ZERO, || true)
             .unwrap();
-        recomposer.is_paused()
+        self.check();
+        self.recomposer().is_paused()
     }
 
     #[track_caller]
