@@ -117,10 +117,7 @@ impl Core {
             !scope.is(Flags::CHANGED | Flags::MOVED | Flags::FAILED),
             "a commit has passed over `{name}`"
         );
-        ensure!(
-            !scope.is(Flags::STALE) || scope.is(Flags::DORMANT),
-            "`{name}` was committed unfinished"
-        );
+        // It may well be `STALE`: dormant, or cut short by a panic that user code has caught.
         let pending = self.table.entries(id).any(is_pending);
         ensure!(!pending, "a commit has passed over an entry of `{name}`");
         // The children of a context are subcomposed items, which layout puts there.
