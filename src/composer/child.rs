@@ -167,17 +167,15 @@ impl Core {
     /// leave or may never arrive, or because it would show what that ancestor is holding back.
     #[inline]
     pub(super) fn waits_for_parent(&self, mut id: UnitId) -> bool {
-        let has_partners = !self.units[id.index()].changes.partners.is_empty();
         loop {
             let ticket = &self.units[id.index()].ticket;
             let Some(anchor) = self.anchor_above(id) else {
                 return false;
             };
             let (parent, attached) = self.owner_of(anchor);
-            let follows = self.table[anchor].element.is_none() || ticket.tie() == Tie::Dependant;
             if !attached
                 || ticket.tie() == Tie::Evicted
-                || follows && self.holds_back_changes(parent, has_partners)
+                || self.follows(ticket, anchor) && self.holds_back_changes(parent)
             {
                 return true;
             }
@@ -185,14 +183,30 @@ impl Core {
         }
     }
 
-    /// Whether a composition has changes that the frame under way will not commit. One that is
-    /// whole waits only for its partners, and so must not hold back a `partner` in turn.
-    fn holds_back_changes(&self, id: UnitId, partner: bool) -> bool {
+    /// The parent without which a composition must not commit, unless that is already committing.
+    pub(super) fn leader_of(&self, id: UnitId) -> Option<UnitId> {
+        let (ticket, anchor) = (&self.units[id.index()].ticket, self.anchor_above(id)?);
+        let (parent, _) = self.owner_of(anchor);
+        let leader = &self.units[parent.index()];
+        let is_pending = leader.phase != Phase::Idle && !leader.committing;
+        let same_tree = Rc::ptr_eq(&ticket.target, &leader.ticket.target);
+        (is_pending && same_tree && !ticket.is_manual() && self.follows(ticket, anchor))
+            .then_some(parent)
+    }
+
+    /// Whether what a child composes may come from its parent's uncommitted changes.
+    fn follows(&self, child: &Ticket, anchor: ScopeId) -> bool {
+        self.table[anchor].element.is_none() || child.tie() != Tie::Free
+    }
+
+    /// Whether a composition has changes that the frame under way will not commit.
+    fn holds_back_changes(&self, id: UnitId) -> bool {
         let unit = &self.units[id.index()];
         match unit.phase {
             _ if unit.ticket.is_disposed() => true,
             Phase::Idle => false,
-            Phase::Held => !(partner && self.is_whole(id)),
+            // One that is whole waits for a partner, which may be the very child that asks.
+            Phase::Held => unit.ticket.is_manual() || !self.is_whole(id),
             Phase::Composing => {
                 unit.stopped || unit.ticket.is_manual() || self.sleeps_on_failure(id)
             }

@@ -49,7 +49,7 @@ pub(crate) struct Core {
     pub(super) unsettled: usize,
     /// Oldest first, which puts parents before their children.
     pub(super) ready: BinaryHeap<Reverse<(u64, UnitId)>>,
-    /// Ready, but waiting for another composition to commit.
+    /// Waiting for another composition to commit, to be composed or to commit themselves.
     pub(super) blocked: Vec<Rc<Ticket>>,
     /// Ready, and composed by the host's layout instead of by frames.
     pub(super) awaiting_layout: Vec<Rc<Ticket>>,

@@ -143,9 +143,14 @@ impl Core {
         for ticket in std::mem::take(&mut self.blocked) {
             match ticket.unit() {
                 Some(id) if !in_frame && self.waits_for_parent(id) => self.blocked.push(ticket),
-                Some(id) => self
-                    .ready
-                    .push(Reverse((self.units[id.index()].serial, id))),
+                Some(id) => {
+                    let unit = &mut self.units[id.index()];
+                    // One that is held may be waiting for nothing but its commit.
+                    unit.ready |= unit.phase == Phase::Held;
+                    if unit.ready {
+                        self.ready.push(Reverse((unit.serial, id)));
+                    }
+                }
                 None => {}
             }
         }
@@ -162,8 +167,9 @@ impl Core {
     #[inline]
     pub(super) fn sleeps_on_failure(&self, id: UnitId) -> bool {
         self.units[id.index()].failed.iter().any(|&anchor| {
-            self.live_scope(anchor)
-                .is_some_and(|scope| self.table[scope].is(Flags::FAILED) && self.owner_of(scope).1)
+            self.live_scope(anchor).is_some_and(|scope| {
+                self.table[scope].is(Flags::FAILED) && self.owner_of(scope) == (id, true)
+            })
         })
     }
 

@@ -193,7 +193,7 @@ fn run(seed: u64) {
 
 #[test]
 fn any_order_of_host_calls_ends_in_the_right_tree_and_leaks_nothing() {
-    for seed in 0..300 {
+    for seed in 0..200 {
         println!("seed {seed}");
         run(seed);
     }

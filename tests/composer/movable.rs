@@ -339,6 +339,57 @@ fn a_source_keeps_showing_content_until_its_failed_destination_recovers() {
 }
 
 #[test]
+fn a_popup_waits_while_its_parent_waits_for_the_other_half_of_a_move() {
+    let (content, state) = (video(), State::new(0));
+    let mut scene = Scene::with_side(
+        true,
+        clone!(content, move |cx: &mut Cx, here, side| {
+            place_if(cx, here, &content);
+            cx.key(here, |cx| {
+                cx.child_composition(side, move |cx| text(cx, here))
+            });
+        }),
+    );
+    let (here, third) = (scene.input.clone(), scene.parts().1.add_root("third"));
+    let _other = scene.recomposer().compose(
+        third,
+        clone!(state, move |cx: &mut Cx| {
+            place_if(cx, !here.get(), &content);
+            fragile(cx, &state);
+        }),
+    );
+    scene.frame();
+    state.set(-1);
+    scene.fail(false);
+    assert_eq!(scene.side_text(), "true");
+    state.set(0);
+    scene.settle();
+    assert_eq!([scene.text(), scene.side_text()], ["", "false"]);
+}
+
+#[test]
+fn a_parent_and_its_failed_popup_finish_their_move_when_that_recovers() {
+    let (content, state) = (video(), State::new(0));
+    let mut scene = Scene::with_side(
+        true,
+        clone!(state, move |cx: &mut Cx, here, side| {
+            place_if(cx, here, &content);
+            cx.child_composition(
+                side,
+                clone!(content, state, move |cx: &mut Cx| {
+                    place_if(cx, !here, &content);
+                    fragile(cx, &state);
+                }),
+            );
+        }),
+    );
+    state.set(-1);
+    scene.fail(false);
+    state.set(1);
+    assert_eq!([scene.shown(), scene.side_text()], ["", "video#1, 1"]);
+}
+
+#[test]
 fn new_content_after_moved_content_runs_after_it() {
     let logging = |name: &'static str| Movable::new(move |_: &mut Cx, _: &u8| log(name));
     let (moved, new) = (logging("moved"), logging("new"));

@@ -255,6 +255,17 @@ fn a_layout_finishes_a_prefetch_and_drops_one_that_two_have_passed_over() {
 }
 
 #[test]
+fn a_layout_does_not_fail_for_what_only_a_prefetch_saw() {
+    let ((mut scene, list), state) = (list(), State::new(-1));
+    assert!(!list.prefetch(1, reading(&state), || true).unwrap());
+    state.set(1);
+    assert_eq!(
+        try_lay_out(&mut scene, &list, &[1], |_| reading(&state)).unwrap(),
+        "column[1]"
+    );
+}
+
+#[test]
 fn subcomposers_nest_and_the_inner_items_leave_with_the_outer_one() {
     let ((mut scene, outer), inner) = (list(), Out::<List>::new());
     let shelf = clone!(inner, move |cx: &mut Cx| row(cx, |cx| inner

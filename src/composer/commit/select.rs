@@ -30,6 +30,7 @@ impl Core {
             && self.is_whole(id)
             && let unit = &mut self.units[id.index()]
             && unit.changes.partners.is_empty()
+            && (unit.ticket.parent.is_none() || unit.ticket.is_manual())
             && Rc::ptr_eq(&unit.ticket.target, in_hand)
         {
             unit.committing = true;
@@ -49,7 +50,7 @@ impl Core {
                 return false;
             }
             self.units[id.index()].committing = true;
-            self.units[id.index()].changes.partners.is_empty()
+            self.units[id.index()].changes.partners.is_empty() && self.leader_of(id).is_none()
                 || self.enlist_partners(id, &mut partners)
         });
         if !partners.is_empty() {
@@ -111,7 +112,7 @@ impl Core {
         false
     }
 
-    /// Enlists all that `id` has exchanged content with, directly or not, if all are whole.
+    /// Enlists all that `id` has exchanged content with or follows, directly or not, if all are whole.
     #[cold]
     fn enlist_partners(&mut self, id: UnitId, enlisted: &mut Vec<UnitId>) -> bool {
         let mut circle = vec![id];
@@ -119,7 +120,8 @@ impl Core {
         while let Some(&member) = circle.get(next) {
             next += 1;
             let partners = self.units[member.index()].changes.partners.clone();
-            for partner in partners.iter().filter_map(|ticket| ticket.unit()) {
+            let partners = partners.iter().filter_map(|ticket| ticket.unit());
+            for partner in partners.chain(self.leader_of(member)) {
                 // One that is leaving will never be whole again.
                 let partner = self.remover_of(partner).unwrap_or(partner);
                 let unit = &mut self.units[partner.index()];
@@ -132,9 +134,15 @@ impl Core {
         if whole {
             enlisted.append(&mut circle);
         }
-        circle
-            .iter()
-            .for_each(|member| self.units[member.index()].committing = false);
+        for member in &circle {
+            self.units[member.index()].committing = false;
+        }
+        // What they wait for may commit or leave without them, so they try again after a commit.
+        for member in circle {
+            if self.is_whole(member) && !self.units[member.index()].ticket.is_manual() {
+                self.blocked.push(self.units[member.index()].ticket.clone());
+            }
+        }
         whole
     }
 }

@@ -42,8 +42,9 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
         } = self.items.claim(key, content, self.shared)?;
         let previous = self.placed.last().cloned();
         self.placed.push(ticket.clone());
-        if was_prefetched {
-            self.runtime.finish_own_round(&ticket)?;
+        // A failure on the prefetch's old snapshot counts only if it recurs in the present.
+        if was_prefetched && self.runtime.finish_own_round(&ticket).is_err() {
+            ticket.wish(|wishes| wishes.retry = true);
         }
         if let Some(content) = content {
             ticket.set_content(content);
