@@ -12,6 +12,7 @@ use super::context::Composer;
 use super::key_path::KeyPath;
 
 pub(super) type LocalId = usize;
+type Bound = (LocalId, Rc<dyn Binding>);
 
 /// What one provider has bound a local to.
 pub(super) trait Binding: Any {
@@ -24,7 +25,7 @@ pub(super) trait Binding: Any {
 #[derive(Clone, Default)]
 pub(super) struct Env {
     /// Sorted.
-    bindings: Vec<(LocalId, Rc<dyn Binding>)>,
+    bindings: Vec<Bound>,
     pub(super) boundary: Option<Rc<Boundary>>,
     pub(super) keys: Option<Rc<KeyPath>>,
     /// The default values calculated so far, shared by the whole runtime.
@@ -72,10 +73,9 @@ impl Env {
 
     /// Whether content composed in one need not run again in the other.
     pub(super) fn is_equivalent(&self, other: &Self) -> bool {
-        let same_binding =
-            |((a, ours), (b, theirs)): (&(_, Rc<dyn Binding>), &(_, Rc<dyn Binding>))| {
-                a == b && (Rc::ptr_eq(ours, theirs) || ours.is_equivalent(&**theirs))
-            };
+        let same_binding = |((a, ours), (b, theirs)): (&Bound, &Bound)| {
+            a == b && (Rc::ptr_eq(ours, theirs) || ours.is_equivalent(&**theirs))
+        };
         self.boundary.as_ref().map(Rc::as_ptr) == other.boundary.as_ref().map(Rc::as_ptr)
             && self.keys == other.keys
             && self.bindings.len() == other.bindings.len()

@@ -171,9 +171,9 @@ fn a_task_in_moved_content_fails_the_boundary_at_its_new_place() {
     let mut scene = Scene::new("a", move |cx, at| {
         for name in ["a", "b"] {
             guarded(cx, name, |cx| {
-                (at == name)
-                    .then(|| cx.place(&content, ()))
-                    .unwrap_or_default()
+                if at == name {
+                    cx.place(&content, ());
+                }
             });
         }
     });
@@ -207,7 +207,7 @@ fn a_boundary_catches_failures_in_rows_bindings_memos_and_derived_values() {
                 _ = cx.memo(state.clone(), |_, state| checked(state))
             });
             guarded(cx, "derived", |cx| {
-                _ = cx.derived(state.clone(), |state| checked(state)).get()
+                _ = cx.derived(state.clone(), checked).get()
             });
         }),
     );

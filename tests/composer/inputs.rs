@@ -72,31 +72,34 @@ fn options_and_tuples_compare_part_by_part() {
 #[test]
 fn a_setter_is_lent_its_input_and_an_effect_is_given_a_copy() {
     let _host = Host::new(|cx| {
-        let input = (
-            1_u8,
-            "a",
-            &[2_u8][..],
-            Path::new("p"),
-            OsStr::new("o"),
-            Some(Rc::new(3_u8)),
-            State::new(4_u8).read(),
-        );
+        let input = || {
+            (
+                1_u8,
+                "a",
+                &[2_u8][..],
+                Path::new("p"),
+                OsStr::new("o"),
+                Some(Rc::new(3_u8)),
+                State::new(4_u8).read(),
+            )
+        };
         cx.node(|tree| tree.create("node"))
-            .set(input, |_, _, lent| {
-                let lent: (u8, &str, &[u8], &Path, &OsStr, Option<&Rc<u8>>, &u8) = lent;
+            .set(input(), |_, _, lent| {
+                type Loans<'a> = (
+                    u8,
+                    &'a str,
+                    &'a [u8],
+                    &'a Path,
+                    &'a OsStr,
+                    Option<&'a Rc<u8>>,
+                    &'a u8,
+                );
+                let lent: Loans<'_> = lent;
                 log(format!("{lent:?}"));
             });
-        let input = (
-            1_u8,
-            "a",
-            &[2_u8][..],
-            Path::new("p"),
-            OsStr::new("o"),
-            Some(Rc::new(3_u8)),
-            State::new(4_u8).read(),
-        );
-        cx.effect(input, |given| {
-            let given: (u8, String, Vec<u8>, PathBuf, OsString, Option<Rc<u8>>, u8) = given;
+        cx.effect(input(), |given| {
+            type Copies = (u8, String, Vec<u8>, PathBuf, OsString, Option<Rc<u8>>, u8);
+            let given: Copies = given;
             log(format!("{given:?}"));
         });
     });

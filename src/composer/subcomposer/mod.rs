@@ -84,6 +84,8 @@ impl<A, K> Shared<A, K> {
     }
 }
 
+type Opened<'a, A, K> = (Rc<Runtime>, RefMut<'a, Items<A, K>>);
+
 fn not_committed() -> Error {
     Error::misuse(
         "this subcomposer is not part of a committed composition: its call has left, or is yet to be committed",
@@ -189,7 +191,7 @@ impl<A: Applier, K: Hash + Eq + 'static> Subcomposer<A, K> {
         self.0.pool_size.set(size);
     }
 
-    fn open(&self) -> Result<(Rc<Runtime>, RefMut<'_, Items<A, K>>), Error> {
+    fn open(&self) -> Result<Opened<'_, A, K>, Error> {
         let runtime = self.0.context.runtime.upgrade().ok_or_else(not_committed)?;
         self.0.container(&*runtime.borrow_core()?)?;
         let items = self.0.items.try_borrow_mut().map_err(|_| {

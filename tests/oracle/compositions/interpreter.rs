@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::program::{Call, Expr, Item, Kind, Scope, each, index, number};
 
 type Cx = Composer<RecordingTree>;
+type Content = Movable<RecordingTree, (Shared, i64)>;
 type Log = Rc<RefCell<Vec<String>>>;
 
 /// A program's state, code and logs.
@@ -21,7 +22,7 @@ pub(super) struct World {
     /// Each with the default that `None` stands for, since a local's own cannot capture.
     locals: Vec<(Local<Option<i64>>, i64)>,
     /// Each with the component that it calls.
-    movables: Vec<(Movable<RecordingTree, (Shared, i64)>, usize)>,
+    movables: Vec<(Content, usize)>,
     components: Vec<Vec<Item>>,
     pub(super) frame: Rc<Cell<usize>>,
     pub(super) ran: Log,
