@@ -6,6 +6,7 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 
 use super::child::Context;
@@ -72,8 +73,13 @@ pub(super) struct Wishes {
 
 /// The tickets with wishes.
 pub(super) struct Requests {
-    queue: RefCell<Vec<Rc<Ticket>>>,
+    queue: RefCell<Vec<Request>>,
     pub(super) parent: Rc<dyn Parent>,
+}
+
+enum Request {
+    Wishes(Rc<Ticket>),
+    Report(Error),
 }
 
 impl Requests {
@@ -246,7 +252,11 @@ impl Ticket {
         if let Some(runtime) = self.runtime.upgrade()
             && !self.queued.replace(true)
         {
-            runtime.requests.queue.borrow_mut().push(self.clone());
+            runtime
+                .requests
+                .queue
+                .borrow_mut()
+                .push(Request::Wishes(self.clone()));
             if self.is_disposed() || !self.is_manual() {
                 runtime.requests.parent.wake();
             }
@@ -262,6 +272,21 @@ impl Ticket {
     }
 }
 
+/// Any of the runtime's lists may be the last to hold a ticket, and with it content that never ran
+/// and the locals of a parent that is gone. Their destructors must not unwind into the runtime.
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let held = (self.wishes.take(), self.parent.take());
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| drop(held)))
+            && let Some(runtime) = self.runtime.upgrade()
+        {
+            let report = Request::Report(Error::from_panic(payload));
+            runtime.requests.queue.borrow_mut().push(report);
+            runtime.requests.parent.wake();
+        }
+    }
+}
+
 impl Core {
     /// Takes up the wishes of handles. No scope is running.
     #[inline]
@@ -273,8 +298,11 @@ impl Core {
 
     #[inline(never)]
     fn take_queued_requests(&mut self) {
-        for ticket in self.requests.queue.take() {
-            self.take_request(ticket);
+        for request in self.requests.queue.take() {
+            match request {
+                Request::Wishes(ticket) => self.take_request(ticket),
+                Request::Report(error) => self.errors.push(error),
+            }
         }
     }
 

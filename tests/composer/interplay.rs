@@ -392,3 +392,19 @@ fn content_taken_from_a_disposed_composition_forgets_the_scopes_that_went_with_i
     health.set(0);
     assert_eq!(scene.shown(), "column[1]");
 }
+
+#[test]
+fn a_destructor_in_content_that_never_ran_fails_the_frame_without_unwinding() {
+    let mut scene = Scene::new((), |_, ()| {});
+    let touchy = Touchy {
+        panics: true,
+        _alive: Rc::default(),
+    };
+    drop(scene.compose_side(move |_| _ = std::hint::black_box(&touchy)));
+    let error = scene
+        .try_frame()
+        .and_then(|_| scene.try_frame())
+        .unwrap_err();
+    assert_eq!(error.message(), "touched");
+    assert_sound(&scene);
+}
