@@ -75,7 +75,8 @@ fn time_edits(table: &mut Table, iterations: u64, inserts: bool) -> Duration {
             removed - start
         };
         // Moves the gap back to the front.
-        touch(&mut table.writer());
+        writer.rewind();
+        touch(&mut writer);
     }
     total
 }

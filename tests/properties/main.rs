@@ -7,6 +7,12 @@
 //! | --- | --- |
 //! | `REPRISE_SCALE` | Runs this many times as much. |
 //! | `REPRISE_SEED` | The first seed, which a failure prints. |
+//!
+//! Ten million frames, and a million mount and unmount cycles:
+//!
+//! ```text
+//! REPRISE_SCALE=1000 cargo test --release --test properties -- --nocapture
+//! ```
 
 mod driver;
 mod generator;

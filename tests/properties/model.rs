@@ -288,7 +288,7 @@ impl Evaluation<'_> {
                 },
             ),
             Kind::Reusable => self.block(body, inside.reset_by(value % 3)),
-            Kind::Active if value % 2 == 0 => self.block(
+            Kind::Active if value.is_multiple_of(2) => self.block(
                 body,
                 Place {
                     may_be_recycled: true,
