@@ -8,7 +8,7 @@
 //! | `REPRISE_SCALE` | Runs this many times as much. |
 //! | `REPRISE_SEED` | The first seed, which a failure prints. |
 //!
-//! Ten million frames, and a million mount and unmount cycles:
+//! Over ten million frames, and a million mount and unmount cycles:
 //!
 //! ```text
 //! REPRISE_SCALE=1000 cargo test --release --test properties -- --nocapture
