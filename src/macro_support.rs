@@ -4,15 +4,18 @@ pub use reprise_macros::named_arguments;
 
 pub use crate::composer::params::Params;
 pub use crate::composer::params::argument::{
-    Argument, Keepable, Kept as KeptArgument, NoSkip, Value, call, owned, value,
+    Argument, Keepable, Kept as KeptArgument, NoSkip, Value, owned, value,
 };
 pub use crate::composer::params::borrowed::{
-    Counted, Flat, Own, Reference, Referent, Sharing, Storage, Store, borrowed, reference,
+    Counted, Flat, Own, Reference, Referent, Sharing, Storage, Store, Uncopied, borrowed, reference,
 };
 pub use crate::composer::params::branch::{OnComposer, OnReference, OnValue, Open, Passed};
+pub use crate::composer::params::call::call;
 pub use crate::composer::params::closure::{
-    Closure, Handle, KeptClosure, closure, content, handle, remembered_handle,
+    Closure, ClosureTypes, Handle, KeptClosure, closure, content, handle, remembered_handle,
+    type_of,
 };
+pub use crate::composer::params::closure_cell::{ClosureCell, Offer, Place, Typed, place};
 pub use crate::composer::params::named::{
     Caller, Expected, NamedArguments, default_value, expected, expected_caller,
 };

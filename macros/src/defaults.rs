@@ -13,7 +13,9 @@ use crate::types;
 
 /// The type that a default is checked against.
 pub(crate) fn annotation(parameter: &Parameter) -> Option<TokenStream> {
-    let ty = &parameter.ty;
+    // A kept copy does not live as long as a named lifetime says.
+    let mut ty = parameter.ty.clone();
+    types::for_each_lifetime(&mut ty, |lifetime| *lifetime = parse_quote!('_));
     (parameter.fallback.is_some() && parameter.passing.closure().is_none()).then(|| quote!(: #ty))
 }
 

@@ -8,9 +8,10 @@ use crate::body::{self, Rewriter};
 use crate::closure::FnBound;
 use crate::composable::{Composable, Kind};
 use crate::function::{Function, attrs_of};
+use crate::keep::kept_at;
 use crate::parameter::{Parameter, plain_name};
 use crate::settings::hidden;
-use crate::{defaults, optional, types};
+use crate::{defaults, optional, shared_body, types};
 
 pub(crate) fn expand(composable: Composable) -> TokenStream {
     let mut function = composable.function.clone();
@@ -88,7 +89,11 @@ impl Composable {
             Kind::Inline(reason) => self.inline(&mut rewriter, reason, written),
             Kind::ReadOnly => return rewriter.body(written),
         };
-        quote!(#(#trampolines)* #unpack #call)
+        let call = quote!(#(#trampolines)* #call);
+        match self.has_shared_body() {
+            true => self.through_shared_body(unpack.as_ref(), &call),
+            false => quote!(#unpack #call),
+        }
     }
 
     fn restartable(&self, rewriter: &mut Rewriter, skips: bool, mut written: Block) -> TokenStream {
@@ -104,11 +109,15 @@ impl Composable {
             quote!(NoSkip)
         };
         let info = self.info(&self.name(), &kind, &self.parameters);
-        self.call(&self.composer.name, &info, arguments, |places| {
+        let identity = match self.has_shared_body() {
+            true => shared_body::identity(),
+            false => self.plain_identity(),
+        };
+        self.call(&self.composer.name, &identity, &info, arguments, |paths| {
             let mut bindings = TokenStream::new();
-            for (parameter, place) in self.parameters.iter().zip(places) {
-                let restore = |kept: &TokenStream| self.restore(parameter, kept);
-                bindings.extend(self.bind(rewriter, parameter, &quote!(&#place), restore));
+            for (parameter, path) in self.parameters.iter().zip(paths) {
+                let restore = |kept: &TokenStream| self.restore(parameter, kept, path);
+                bindings.extend(self.bind(rewriter, parameter, &kept_at(path), restore));
             }
             let body = rewriter.body(written);
             quote!(#bindings #body)
@@ -195,7 +204,7 @@ impl Composable {
         closure: &TokenStream,
     ) -> TokenStream {
         let (support, cx) = (&self.support, &self.composer.name);
-        let argument = self.closure_argument(parameter, bound, closure);
+        let argument = self.closure_argument(parameter, bound, &self.place(bound, closure));
         quote!(#support::remembered_handle(#cx, #argument))
     }
 }

@@ -44,26 +44,34 @@ impl Composable {
         self.function.sig.ident.unraw().to_string()
     }
 
-    /// A restartable call. `body` is given the place where each of `arguments` is kept.
+    /// A restartable call. `body` is given the path to each of `arguments`, such as `.7.0`.
     pub(crate) fn call(
         &self,
         cx: &Ident,
+        identity: &TokenStream,
         info: &TokenStream,
         arguments: Vec<TokenStream>,
         body: impl FnOnce(&[TokenStream]) -> TokenStream,
     ) -> TokenStream {
         let (support, kept) = (&self.support, hidden("_kept"));
-        let (arguments, places) = tuple(arguments, &quote!(#kept));
-        let body = body(&places);
+        let original = hidden("_original");
+        let (arguments, paths) = tuple(arguments, &quote!());
+        let body = body(&paths);
         quote! {
             #support::call(
                 #cx,
-                ::core::panic::Location::caller(),
+                #identity,
                 #info,
                 #arguments,
-                |#cx, #kept| { let _ = &#cx; #body },
+                |#cx, #kept, #original| { let _ = &#cx; #body },
             )
         }
+    }
+
+    /// The call site and closure types of a call whose body shows those types by itself.
+    pub(crate) fn plain_identity(&self) -> TokenStream {
+        let support = &self.support;
+        quote!(::core::panic::Location::caller(), #support::ClosureTypes::NONE)
     }
 
     /// The runtime's `Argument` for `parameter`.
@@ -90,11 +98,16 @@ impl Composable {
         match &parameter.passing {
             Passing::Reference(referent) => {
                 let rule = self.rule(parameter, referent, &quote!(#name));
-                let store = quote_spanned!(span=> #support::probe::<_, ()>(#name).store());
+                let shape = self.shape(parameter, referent);
+                let store = quote_spanned!(span=> #support::probe::<_, #shape>(#name).store());
                 quote_spanned!(span=> #support::reference(#name, #store, #rule))
             }
             Passing::Handle(bound) | Passing::OptionalHandle(bound) => {
-                self.closure_argument(parameter, bound, &quote!(#name))
+                let given = match self.has_shared_body() {
+                    true => quote!(#name),
+                    false => self.place(bound, &quote!(#name)),
+                };
+                self.closure_argument(parameter, bound, &given)
             }
             _ => {
                 let rule = self.rule(parameter, &parameter.ty, &quote!(&#name));
@@ -113,22 +126,42 @@ impl Composable {
                 quote_spanned!(span=> #support::vouched(#support::probe::<_, ()>(#value).rule()))
             }
             Stability::Inferred => {
-                let shape = stability::shape(ty, &self.function.sig.generics);
-                if types::mentions(&shape, &|ident| ident == "impl") {
-                    return quote!(#support::Changed);
-                }
+                let shape = self.shape(parameter, ty);
                 quote!(#support::probe::<_, #shape>(#value).rule())
             }
         }
     }
 
-    /// What the body sees of an argument that was given. `kept` is a reference to where it is kept.
-    pub(crate) fn restore(&self, parameter: &Parameter, kept: &TokenStream) -> TokenStream {
+    /// The type that decides whether `ty` is mutable.
+    fn shape(&self, parameter: &Parameter, ty: &Type) -> Type {
+        let shape = stability::shape(ty, &self.function.sig.generics);
+        if parameter.stability == Stability::Vouched {
+            parse_quote!(())
+        } else if types::mentions(&shape, &|ident| ident == "impl") {
+            // It cannot be named, so the worst is assumed.
+            parse_quote!(::core::cell::Cell<()>)
+        } else {
+            shape
+        }
+    }
+
+    /// What the body sees of an argument that was given. `kept` is a reference to what is kept of it,
+    /// and `path` leads to it among the arguments.
+    pub(crate) fn restore(
+        &self,
+        parameter: &Parameter,
+        kept: &TokenStream,
+        path: &TokenStream,
+    ) -> TokenStream {
         let span = generated_at(parameter.ty.span());
         let support = self.support.at(span);
         let kept = relocate(kept, span);
         match parameter.passing {
-            Passing::Reference(_) => quote_spanned!(span=> #support::borrowed(#kept)),
+            Passing::Reference(_) => {
+                let original = hidden("_original");
+                let original = relocate(&quote!(#original #path), span);
+                quote_spanned!(span=> #support::borrowed(#kept, #original))
+            }
             Passing::Handle(_) | Passing::OptionalHandle(_) => quote!(#support::handle(#kept)),
             _ => quote_spanned!(span=> #support::owned(#kept)),
         }
@@ -144,20 +177,25 @@ impl Composable {
         Some(quote!(#(#[cfg(#conditions)])* #trampoline))
     }
 
-    /// The runtime's `Argument` for `closure`, which is passed for `parameter`.
+    /// Puts `closure` in the runtime's `Place`.
+    pub(crate) fn place(&self, bound: &FnBound, closure: &TokenStream) -> TokenStream {
+        let (support, erased, it) = (&self.support, bound.bound(), hidden("it"));
+        quote!(#support::place::<_, dyn #erased, _>(#closure, |#it| #it))
+    }
+
+    /// The runtime's `Argument` for the closure in `place`, which is passed for `parameter`.
     pub(crate) fn closure_argument(
         &self,
         parameter: &Parameter,
         bound: &FnBound,
-        closure: &TokenStream,
+        place: &TokenStream,
     ) -> TokenStream {
         let (support, erased, it) = (&self.support, bound.bound(), hidden("it"));
         let trampoline = trampoline_name(parameter);
         let enter = self.enter_content(parameter, bound);
         quote! {
             #support::closure::<_, dyn #erased, _, _>(
-                #closure,
-                |#it| #it,
+                #place,
                 |#it| #trampoline(#it, #enter),
             )
         }
@@ -192,13 +230,13 @@ impl Composable {
         let info = self.info(&name, &quote!(Content), &inputs);
         let mut arguments: Vec<_> = inputs.iter().map(|it| self.argument(it)).collect();
         arguments.push(quote!(#support::content(#handle)));
-        let call = self.call(&names[composer], &info, arguments, |places| {
-            let bindings = inputs.iter().zip(places).map(|(input, place)| {
-                let (name, value) = (&input.argument, self.restore(input, &quote!(&#place)));
+        let call = self.call(&names[composer], &self.plain_identity(), &info, arguments, |paths| {
+            let bindings = inputs.iter().zip(paths).map(|(input, path)| {
+                let (name, value) = (&input.argument, self.restore(input, &kept_at(path), path));
                 quote!(let #name = #value;)
             });
-            let handle = &places[inputs.len()];
-            quote!(#(#bindings)* (#support::borrowed(&#handle).read())(#(#names),*))
+            let handle = kept_at(&paths[inputs.len()]);
+            quote!(#(#bindings)* (#support::borrowed(#handle, ::core::option::Option::None).read())(#(#names),*))
         });
         Some(quote!(|#handle, #(#names),*| #call))
     }
@@ -209,6 +247,12 @@ impl Parameter {
     pub(crate) fn may_be_absent(&self) -> bool {
         self.fallback.is_some() || matches!(self.passing, Passing::OptionalHandle(_))
     }
+}
+
+/// A reference to the kept argument that `path` leads to.
+pub(crate) fn kept_at(path: &TokenStream) -> TokenStream {
+    let kept = hidden("_kept");
+    quote!(&#kept #path)
 }
 
 fn trampoline_name(parameter: &Parameter) -> Ident {

@@ -14,6 +14,7 @@ mod keep;
 mod optional;
 mod parameter;
 mod settings;
+mod shared_body;
 mod stability;
 mod types;
 

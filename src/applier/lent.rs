@@ -25,7 +25,7 @@ impl<A: Applier> Nodes<A> {
         Self(Slab::new())
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn add(&mut self, node: A::Node) -> Handle {
         Handle(capacity::insert(&mut self.0, node) as u32)
     }
@@ -123,6 +123,16 @@ impl<A: Applier> AnyNodes for Nodes<A> {
     }
 }
 
+/// A tree and its node handles, for code that [`Lent`] guards against panics.
+pub(crate) struct Host<'a>(&'a mut dyn Any, &'a mut dyn AnyNodes);
+
+impl<'a> Host<'a> {
+    #[inline(never)]
+    pub(crate) fn typed<A: Applier>(self) -> (&'a mut A, &'a mut Nodes<A>) {
+        (typed(self.0), typed(self.1))
+    }
+}
+
 /// A tree lent for one commit.
 ///
 /// After a panic in the host it is *muted*: it drops all further calls, so the runtime's own
@@ -167,9 +177,9 @@ impl<'a> Lent<'a> {
     }
 
     #[inline]
-    pub(crate) fn make<A: Applier>(&mut self, make: impl FnOnce(&mut A) -> A::Node) -> Handle {
+    pub(crate) fn make(&mut self, make: impl FnOnce(Host<'_>) -> Handle) -> Handle {
         let mut handle = Handle::MISSING;
-        self.call(|tree, nodes| handle = typed::<Nodes<A>>(nodes).add(make(typed(tree))));
+        self.call(|tree, nodes| handle = make(Host(tree, nodes)));
         handle
     }
 

@@ -11,7 +11,7 @@ mod tree;
 
 pub use batch::{Insertions, Removals};
 pub use contract::Applier;
-pub(crate) use lent::{AnyNodes, Handle, Lent, Nodes, Notice};
+pub(crate) use lent::{AnyNodes, Handle, Host, Lent, Nodes, Notice};
 pub use moves::Move;
 pub(crate) use outline::{ElementId, Outline, Splices};
 pub use permutation::{NotAPermutation, Permutation};

@@ -1,11 +1,9 @@
 //! Calls of restartable composables: keep the arguments, then skip, run or defer.
 
 use std::any::TypeId;
-use std::marker::PhantomData;
 use std::mem;
 use std::rc::Rc;
 
-use super::context::Composer;
 use super::core::Core;
 use super::env::Env;
 use super::erased::Erased;
@@ -13,55 +11,9 @@ use super::info::{Info, Site};
 use super::layout::{Entry, Group, fingerprint, same_site};
 use super::matching::Unclaimed;
 use super::params::Params;
+use super::params::closure::ClosureTypes;
 use super::scope::{Body, BoxedBody, Flags, Scope, ScopeId, reader};
 use crate::slot_table::Cursor;
-
-/// A function with its kept arguments.
-pub(super) struct Function<A, Kept, F> {
-    kept: Kept,
-    function: F,
-    tree: PhantomData<fn(&mut A)>,
-}
-
-impl<A: 'static, Kept: 'static, F: Fn(&mut Composer<A>, &Kept) + 'static> Body
-    for Function<A, Kept, F>
-{
-    fn run(&mut self, core: &mut Core) {
-        (self.function)(Composer::of(core), &self.kept);
-    }
-}
-
-impl<A: 'static> Composer<A> {
-    #[doc(hidden)]
-    #[inline]
-    pub fn __call<Args, Kept: 'static>(
-        &mut self,
-        site: Site,
-        info: &'static Info,
-        args: Args,
-        keep: impl FnOnce(&mut Params, Args) -> Kept,
-        update: impl FnOnce(&mut Params, &mut Kept, Args) -> bool,
-        body: impl Fn(&mut Composer<A>, &Kept) + 'static,
-    ) {
-        let scope = self.core.declare(
-            (site, info),
-            args,
-            |params, args| Function {
-                kept: keep(params, args),
-                function: body,
-                tree: PhantomData::<fn(&mut A)>,
-            },
-            |params, function, args| update(params, &mut function.kept, args),
-        );
-        self.core.call(scope);
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn __params(&mut self) -> &mut Params {
-        &mut self.core.params
-    }
-}
 
 impl Core {
     /// Brings this call's scope to the cursor, with its arguments up to date. `update` says
@@ -74,17 +26,27 @@ impl Core {
         create: impl FnOnce(&mut Params, Args) -> B,
         update: impl FnOnce(&mut Params, &mut B, Args) -> bool,
     ) -> ScopeId {
-        let Some(id) = self.seek_scope(site, TypeId::of::<B>()) else {
+        self.declare_with_closures((site, ClosureTypes::NONE, info), args, create, update)
+    }
+
+    #[inline]
+    pub(super) fn declare_with_closures<Args, B: Body>(
+        &mut self,
+        (site, closures, info): (Site, ClosureTypes, &'static Info),
+        args: Args,
+        create: impl FnOnce(&mut Params, Args) -> B,
+        update: impl FnOnce(&mut Params, &mut B, Args) -> bool,
+    ) -> ScopeId {
+        let Some(id) = self.seek_scope(site, closures, const { TypeId::of::<B>() }) else {
             let body = create(&mut self.params, args);
-            return self.insert_scope(site, info, Erased::new(body));
+            return self.insert_scope(site, closures, info, Erased::new(body));
         };
         let scope = &mut self.table[id];
         // If `update` unwinds halfway, the arguments must not pass for unchanged next time.
         let flags = scope.flags;
         scope.flags |= Flags::STALE;
-        if scope
-            .body_mut()
-            .is_some_and(|body| !update(&mut self.params, body, args))
+        if let Some(body) = scope.body_mut()
+            && !update(&mut self.params, body, args)
         {
             scope.flags = flags;
         }
@@ -92,14 +54,18 @@ impl Core {
     }
 
     #[inline]
-    fn seek_scope(&mut self, site: Site, body: TypeId) -> Option<ScopeId> {
+    fn seek_scope(&mut self, site: Site, closures: ClosureTypes, body: TypeId) -> Option<ScopeId> {
         self.seek(
             |_| fingerprint(site, 0),
             |table, entry| match entry {
                 Entry::Link {
                     segment,
-                    data: Group::Scope { site: s },
-                } if same_site(s, site) => table[*segment]
+                    data:
+                        Group::Scope {
+                            site: s,
+                            closures: c,
+                        },
+                } if same_site(s, site) && c.is(closures) => table[*segment]
                     .body
                     .as_ref()?
                     .holds(body)
@@ -109,11 +75,17 @@ impl Core {
         )
     }
 
-    fn insert_scope(&mut self, site: Site, info: &'static Info, body: BoxedBody) -> ScopeId {
+    fn insert_scope(
+        &mut self,
+        site: Site,
+        closures: ClosureTypes,
+        info: &'static Info,
+        body: BoxedBody,
+    ) -> ScopeId {
         let segment = self.create_scope(info, body);
         self.insert(Entry::Link {
             segment,
-            data: Group::Scope { site },
+            data: Group::Scope { site, closures },
         });
         self.marks |= Flags::BRANCHING;
         segment
@@ -127,7 +99,7 @@ impl Core {
     }
 
     /// Steps past the scope at the cursor, and does the work that it has, or leaves that for later.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(&mut self, id: ScopeId) {
         if self.step_past(id) {
             self.visit_or_defer(id);
@@ -135,23 +107,31 @@ impl Core {
     }
 
     /// Returns whether the scope has work.
-    #[inline]
+    #[inline(always)]
     pub(super) fn step_past(&mut self, id: ScopeId) -> bool {
         self.take_own_writes();
         self.cursor.index += 1;
-        self.hand_env_to(id);
         let scope = &self.table[id];
+        if !Rc::ptr_eq(&scope.env, &self.env) {
+            self.replace_env_of(id);
+            return true;
+        }
         scope.is(Flags::STALE) || scope.has_work()
     }
 
     /// A scope runs again when the set of locals around it is another one.
     #[inline]
     pub(super) fn hand_env_to(&mut self, id: ScopeId) {
-        let scope = &mut self.table[id];
-        if !Rc::ptr_eq(&scope.env, &self.env) {
-            scope.flags |= Flags::STALE;
-            scope.env = self.env.clone();
+        if !Rc::ptr_eq(&self.table[id].env, &self.env) {
+            self.replace_env_of(id);
         }
+    }
+
+    #[cold]
+    fn replace_env_of(&mut self, id: ScopeId) {
+        let scope = &mut self.table[id];
+        scope.flags |= Flags::STALE;
+        scope.env = self.env.clone();
     }
 
     /// Runs a scope's body. Its level is on the pass's path.

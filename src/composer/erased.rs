@@ -62,7 +62,7 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
         let mut space = [MaybeUninit::<usize>::uninit(); WORDS];
         // SAFETY: `space` is large enough and aligned for a `T` that fits, and for any thin box.
         unsafe {
-            if Self::fits::<T>() {
+            if const { Self::fits::<T>() } {
                 space.as_mut_ptr().cast::<T>().write(value);
             } else {
                 space.as_mut_ptr().cast::<Box<T>>().write(Box::new(value));
@@ -85,7 +85,7 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
         let space = self.space.get().cast_const();
         // SAFETY: the type is checked, and the result borrows `self`.
         self.holds(TypeId::of::<T>()).then(|| unsafe {
-            if Self::fits::<T>() {
+            if const { Self::fits::<T>() } {
                 &*space.cast::<T>()
             } else {
                 &**space.cast::<Box<T>>()
@@ -96,8 +96,10 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     #[inline]
     pub(super) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut T> {
         // SAFETY: the type is checked, and the result borrows `self` exclusively.
-        self.holds(TypeId::of::<T>())
-            .then(|| unsafe { &mut *Self::locate(self.space.get().cast()) })
+        match self.holds(const { TypeId::of::<T>() }) {
+            true => Some(unsafe { &mut *Self::locate(self.space.get().cast()) }),
+            false => None,
+        }
     }
 
     #[inline]
@@ -115,7 +117,7 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     #[inline]
     unsafe fn locate<T>(space: *mut ()) -> *mut T {
         // SAFETY: a `T` that does not fit is in a box.
-        if Self::fits::<T>() {
+        if const { Self::fits::<T>() } {
             space.cast()
         } else {
             unsafe { (*space.cast::<Box<T>>()).deref_mut() }

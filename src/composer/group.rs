@@ -43,7 +43,7 @@ impl Core {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn close(&mut self, opened: Opened) {
         let interrupted = self.note_exit();
         self.settle_children(interrupted);
@@ -111,7 +111,7 @@ impl Core {
         )
     }
 
-    #[inline]
+    #[inline(never)]
     fn open_new_keyed<K: Hash + 'static>(&mut self, site: Site, key: K) -> Opened {
         let fingerprint = self.key_fingerprint(site, &key);
         self.open_new(layout::Group::Keyed {

@@ -7,6 +7,7 @@ use super::erased::Erased;
 use super::info::{Info, Site};
 use super::lifecycle::Hook;
 use super::node::{Factory, Setter};
+use super::params::closure::ClosureTypes;
 use super::scope::Scope;
 use crate::applier::{ElementId, Handle};
 use crate::slot_table::{self, SlotTable};
@@ -41,6 +42,7 @@ pub(super) enum Group {
     /// A restart scope: always a link, to the segment that holds its content.
     Scope {
         site: Site,
+        closures: ClosureTypes,
     },
     /// A link to an inner node of a list's B-tree, with the number of rows below it.
     Chunk {
@@ -123,7 +125,7 @@ pub(super) fn fingerprint_of(entry: &Entry) -> u32 {
             Group::Keyed { fingerprint, .. } => *fingerprint,
             Group::Chunk { .. } => NO_FINGERPRINT,
             Group::Branch { site, ordinal } => fingerprint(site, *ordinal),
-            Group::Inline { site, .. } | Group::Scope { site } | Group::Node { site, .. } => {
+            Group::Inline { site, .. } | Group::Scope { site, .. } | Group::Node { site, .. } => {
                 fingerprint(site, 0)
             }
         },

@@ -22,7 +22,14 @@ static BINDING: Info = Info::built_in("bind");
 
 /// Makes a node at commit.
 pub(super) trait Factory: 'static {
-    fn make(&mut self, tree: &mut applier::Lent<'_>) -> Handle;
+    fn run(&mut self, host: applier::Host<'_>) -> Handle;
+}
+
+impl dyn Factory {
+    #[inline]
+    pub(super) fn make(&mut self, tree: &mut applier::Lent<'_>) -> Handle {
+        tree.make(|host| self.run(host))
+    }
 }
 
 /// A property's kept value, and what to do with it at commit.
@@ -50,10 +57,12 @@ pub(super) fn factory<A: Applier>(make: impl FnOnce(&mut A) -> A::Node + 'static
 }
 
 impl<A: Applier, F: FnOnce(&mut A) -> A::Node + 'static> Factory for Make<A, F> {
-    fn make(&mut self, tree: &mut applier::Lent<'_>) -> Handle {
-        self.0
-            .take()
-            .map_or(Handle::MISSING, |make| tree.make(make))
+    fn run(&mut self, host: applier::Host<'_>) -> Handle {
+        let Some(make) = self.0.take() else {
+            return Handle::MISSING;
+        };
+        let (tree, nodes) = host.typed::<A>();
+        nodes.add(make(tree))
     }
 }
 
@@ -128,7 +137,10 @@ impl<A: Applier> Composer<A> {
     #[inline]
     pub fn node<F: FnOnce(&mut A) -> A::Node + 'static>(&mut self, make: F) -> NodeBuilder<'_, A> {
         let site = self.core.node_site.take().unwrap_or(Location::caller());
-        let (opened, unused) = match self.core.open_node(site, TypeId::of::<Make<A, F>>()) {
+        let (opened, unused) = match self
+            .core
+            .open_node(site, const { TypeId::of::<Make<A, F>>() })
+        {
             Some(opened) => (opened, Some(make)),
             None => {
                 let reuse = if size_of::<F>() == 0 {
@@ -310,7 +322,6 @@ where
 }
 
 impl Core {
-    #[inline]
     fn open_node(&mut self, site: Site, wanted: TypeId) -> Option<Opened> {
         let (len, is_reset) = self.seek(
             |_| fingerprint(site, 0),
@@ -353,7 +364,6 @@ impl Core {
         self.touch();
     }
 
-    #[inline]
     fn open_new_node(
         &mut self,
         site: Site,

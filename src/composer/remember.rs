@@ -11,6 +11,7 @@ use super::erased::Erased;
 use super::info::Site;
 use super::input::{Input, Kept, Lent};
 use super::layout::{Entry, Slot, fingerprint, same_site};
+use super::params::Params;
 use crate::snapshot::{Derived, State, ThreadState, Trigger};
 
 /// The slot of one call, which is vacant if it is new or its value is out of date.
@@ -26,6 +27,10 @@ impl<'a, T: 'static> ValueSlot<'a, T> {
     #[inline]
     pub(crate) fn is_vacant(&self) -> bool {
         self.is_vacant
+    }
+
+    pub(super) fn params(&mut self) -> &mut Params {
+        &mut self.core.params
     }
 
     #[inline]
@@ -53,6 +58,20 @@ impl<'a, T: 'static> ValueSlot<'a, T> {
     }
 }
 
+/// Out of line, because a program has many states and few types of them.
+impl<T: PartialEq + Send + Sync + 'static> ValueSlot<'_, State<T>> {
+    #[track_caller]
+    #[inline(never)]
+    fn insert_state(self, value: T) -> State<T> {
+        self.insert(State::new(value)).clone()
+    }
+
+    #[inline(never)]
+    fn into_state(self) -> State<T> {
+        self.into_mut().clone()
+    }
+}
+
 impl Core {
     /// Finds this call's slot. `is_current` says whether the value in it still holds.
     #[inline]
@@ -75,6 +94,12 @@ impl Core {
         }
     }
 
+    /// Finds the slot of a value that never goes out of date. Unlike a closure at each caller, this
+    /// is compiled once for each `T`.
+    pub(crate) fn lasting_slot<T: 'static>(&mut self, site: Site) -> ValueSlot<'_, T> {
+        self.slot(site, |_| true)
+    }
+
     /// The value in this call's slot, made once.
     #[inline]
     pub(crate) fn remembered<T: 'static>(
@@ -82,7 +107,7 @@ impl Core {
         site: Site,
         init: impl FnOnce() -> T,
     ) -> &mut T {
-        self.slot(site, |_| true).or_insert_with(init)
+        self.lasting_slot(site).or_insert_with(init)
     }
 
     fn seek_value(&mut self, site: Site, wanted: TypeId) -> bool {
@@ -161,13 +186,12 @@ impl<A> Composer<A> {
         &mut self,
         init: impl FnOnce() -> T,
     ) -> State<T> {
-        let slot = self.core.slot(Location::caller(), |_| true);
+        let slot = self.core.lasting_slot(Location::caller());
         if slot.is_vacant() {
-            slot.insert(State::new(init()))
+            slot.insert_state(init())
         } else {
-            slot.into_mut()
+            slot.into_state()
         }
-        .clone()
     }
 
     /// A remembered [`ThreadState`], for a value that is not `Send` or not `Sync`.
@@ -177,7 +201,7 @@ impl<A> Composer<A> {
         &mut self,
         init: impl FnOnce() -> T,
     ) -> ThreadState<T> {
-        let slot = self.core.slot(Location::caller(), |_| true);
+        let slot = self.core.lasting_slot(Location::caller());
         if slot.is_vacant() {
             slot.insert(ThreadState::new(init()))
         } else {

@@ -15,6 +15,7 @@ macro_rules! handle {
             }
         }
 
+        impl$(<$parameter>)? $crate::composer::params::borrowed::Counted for $name$(<$parameter>)? {}
         impl$(<$parameter>)? Eq for $name$(<$parameter>)? {}
         impl$(<$parameter>)? std::panic::RefUnwindSafe for $name$(<$parameter>)? {}
         impl$(<$parameter>)? std::panic::UnwindSafe for $name$(<$parameter>)? {}

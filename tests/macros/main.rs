@@ -10,10 +10,12 @@ mod app;
 mod closures;
 mod control_flow;
 mod handles;
+mod mutable_referents;
 mod optional;
 mod propagation;
 mod restarting;
 mod shapes;
+mod shared_bodies;
 mod stability;
 
 #[test]

@@ -276,3 +276,29 @@ fn memo_gives_a_value_a_scope_of_its_own() {
     count.set(10);
     assert_eq!(app.frame(), "1");
 }
+
+#[test]
+fn the_composer_does_not_grow_over_a_hundred_recompositions() {
+    #[composable]
+    fn level(cx: &mut Composer<Ui>, path: &[u8], round: u8, leaf: impl Fn() -> u8 + 'static) {
+        crate::app::column(cx, |cx| {
+            for key in [round % 3, (round + 1) % 3] {
+                cx.key(key, |cx| match path {
+                    [] if round.is_multiple_of(2) => text(cx, &leaf().to_string()),
+                    [] => {}
+                    [_, rest @ ..] => level(cx, rest, round, leaf.clone()),
+                });
+            }
+        });
+    }
+
+    let mut app = App::with(0, |cx, round| level(cx, &[0; 3], round, move || round % 2));
+    let mut run = |rounds| {
+        for round in 1..=rounds {
+            app.set(round);
+        }
+    };
+    // The shapes repeat after six rounds, and the first ones grow the runtime's buffers.
+    run(24);
+    assert_eq!(allocation_counter::measure(|| run(102)).bytes_current, 0);
+}

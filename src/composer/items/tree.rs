@@ -6,6 +6,7 @@
 use crate::composer::core::Core;
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::{Entry, Group};
+use crate::composer::params::closure::ClosureTypes;
 use crate::composer::scope::{Flags, Scope, ScopeId};
 
 static CHUNK: Info = Info::built_in("items");
@@ -61,7 +62,10 @@ impl Rows<'_> {
     pub(super) fn link_to(&self, row: ScopeId) -> Entry {
         Entry::Link {
             segment: row,
-            data: Group::Scope { site: self.site },
+            data: Group::Scope {
+                site: self.site,
+                closures: ClosureTypes::NONE,
+            },
         }
     }
 
@@ -104,7 +108,10 @@ impl Rows<'_> {
             let site = self.site;
             self.chunks_of(rows.iter().map(|&segment| Entry::Link {
                 segment,
-                data: Group::Scope { site },
+                data: Group::Scope {
+                    site,
+                    closures: ClosureTypes::NONE,
+                },
             }))
         };
         while level.len() > MAX_CHILDREN {

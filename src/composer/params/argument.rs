@@ -1,11 +1,10 @@
-//! A restartable call: keeps the arguments, compares them, and runs the body from what was kept.
+//! Arguments of a restartable call: how each is kept, compared, and handed to the body.
 
 use std::marker::PhantomData;
 
 use super::Params;
 use super::rule::Rule;
-use super::shared::{Loans, lending};
-use crate::composer::{Composer, Info, Site};
+use super::shared::Loans;
 
 /// An argument on its way into a restartable call.
 pub trait Argument {
@@ -17,52 +16,32 @@ pub trait Argument {
 
     /// Replaces what an earlier call kept, and tells whether the body must run.
     fn update(self, params: &mut Params, kept: &mut Self::Kept) -> bool;
+
+    /// The caller's own references.
+    fn original<'a>(&self) -> Original<'a, Self>
+    where
+        Self: 'a,
+    {
+        Default::default()
+    }
 }
+
+pub(super) type Original<'a, Args> = <<Args as Argument>::Kept as Kept>::Original<'a>;
 
 /// An argument at rest.
 pub trait Kept: 'static {
+    /// Has an `Option<&T>` for each reference parameter, which is `None` in a restart scope.
+    type Original<'a>: Default;
+
+    /// Whether the body cannot run without [`Original`](Self::Original), and so cannot restart.
+    const NEEDS_ORIGINAL: bool = false;
+
     /// Whether [`lend`](Self::lend) can do anything.
     const LENDS: bool = false;
 
     /// Offers shared copies to the composables that the body calls.
     #[inline]
     fn lend(&self, _loans: &mut Loans) {}
-}
-
-/// Calls a restartable composable.
-#[inline]
-pub fn call<A: 'static, Args: Argument>(
-    cx: &mut Composer<A>,
-    site: Site,
-    info: &'static Info,
-    args: Args,
-    body: impl Fn(&mut Composer<A>, &Args::Kept) + 'static,
-) {
-    cx.__call(
-        site,
-        info,
-        args,
-        keep::<Args>,
-        update::<Args>,
-        move |cx, kept| {
-            if Args::Kept::LENDS {
-                lending(cx, kept, &body);
-            } else {
-                body(cx, kept);
-            }
-        },
-    );
-}
-
-// Functions rather than closures, so that composables with one signature share the code.
-#[inline]
-fn keep<Args: Argument>(params: &mut Params, args: Args) -> Args::Kept {
-    args.keep(params)
-}
-
-#[inline]
-fn update<Args: Argument>(params: &mut Params, kept: &mut Args::Kept, args: Args) -> bool {
-    args.update(params, kept)
 }
 
 /// A type that a restartable composable can keep, and hand to each run of its body.
@@ -118,7 +97,9 @@ impl<T: 'static, R: Rule<T> + 'static> Argument for Value<T, R> {
     }
 }
 
-impl<T: 'static, R: 'static> Kept for Value<T, R> {}
+impl<T: 'static, R: 'static> Kept for Value<T, R> {
+    type Original<'a> = ();
+}
 
 /// The extra argument of a `no_skip` composable.
 #[derive(Debug)]
@@ -155,9 +136,19 @@ impl<T: Argument> Argument for Option<T> {
             }
         }
     }
+
+    fn original<'a>(&self) -> Original<'a, Self>
+    where
+        Self: 'a,
+    {
+        self.as_ref().map(T::original).unwrap_or_default()
+    }
 }
 
 impl<T: Kept> Kept for Option<T> {
+    type Original<'a> = T::Original<'a>;
+
+    const NEEDS_ORIGINAL: bool = T::NEEDS_ORIGINAL;
     const LENDS: bool = T::LENDS;
 
     #[inline]
@@ -180,7 +171,9 @@ impl Argument for () {
     }
 }
 
-impl Kept for () {}
+impl Kept for () {
+    type Original<'a> = ();
+}
 
 /// Flat tuples pack tightly. The macro nests them beyond the longest one here.
 macro_rules! tuples {
@@ -197,9 +190,19 @@ macro_rules! tuples {
             fn update(self, params: &mut Params, kept: &mut Self::Kept) -> bool {
                 $(self.$index.update(params, &mut kept.$index))|+
             }
+
+            fn original<'a>(&self) -> Original<'a, Self>
+            where
+                Self: 'a,
+            {
+                ($(self.$index.original(),)+)
+            }
         }
 
         impl<$($T: Kept),+> Kept for ($($T,)+) {
+            type Original<'a> = ($($T::Original<'a>,)+);
+
+            const NEEDS_ORIGINAL: bool = $($T::NEEDS_ORIGINAL)||+;
             const LENDS: bool = $($T::LENDS)||+;
 
             #[inline]

@@ -9,16 +9,16 @@ use compact_str::CompactString;
 
 use super::Params;
 use super::argument::{Argument, Kept};
-use super::rule::{Probe, Rule};
+use super::rule::{Lock, Probe, Rule, Stable};
 use super::shared::{Loans, Shared};
 use crate::composer::input::overwrite;
-use crate::composer::{CompositionContext, Movable, Subcomposer};
+use crate::composer::{CompositionContext, Invalidator, Movable, Subcomposer};
 use crate::snapshot::{Derived, State, StateList, StateMap, StateSet, ThreadDerived, ThreadState};
 
 /// Up to this many bytes, a copy of one's own is cheaper than sharing one.
 const SMALL_BYTES: usize = 64;
 
-/// A kept copy of a `T`.
+/// What is kept of a `&T`.
 pub trait Store<T: ?Sized>: Kept {
     /// Keeps a copy of `value`.
     fn new(params: &mut Params, value: &T) -> Self;
@@ -26,8 +26,8 @@ pub trait Store<T: ?Sized>: Kept {
     /// Comes to stand for `value`, and tells whether that is a change.
     fn update<R: Rule<T>>(&mut self, params: &mut Params, value: &T) -> bool;
 
-    /// The copy.
-    fn get(&self) -> &T;
+    /// What the body borrows: the copy, if there is one.
+    fn get<'a>(&'a self, original: Option<&'a T>) -> &'a T;
 }
 
 /// An argument that was passed by reference. It is kept in `S` and compared by `R`.
@@ -69,11 +69,17 @@ pub struct Referent<T: ?Sized, S>(S, PhantomData<T>);
 
 /// Lends a parameter to one run of a body.
 #[inline(always)]
-pub fn borrowed<T: ?Sized, S: Store<T>>(kept: &Referent<T, S>) -> &T {
-    kept.0.get()
+pub fn borrowed<'a, T: ?Sized, S: Store<T>>(
+    kept: &'a Referent<T, S>,
+    original: Option<&'a T>,
+) -> &'a T {
+    kept.0.get(original)
 }
 
 impl<T: ?Sized + 'static, S: Kept> Kept for Referent<T, S> {
+    type Original<'a> = Option<&'a T>;
+
+    const NEEDS_ORIGINAL: bool = S::NEEDS_ORIGINAL;
     const LENDS: bool = S::LENDS;
 
     #[inline]
@@ -94,13 +100,46 @@ impl<T: ?Sized + 'static, S: Store<T>, R: Rule<T>> Argument for Reference<'_, T,
     fn update(self, params: &mut Params, kept: &mut Self::Kept) -> bool {
         kept.0.update::<R>(params, self.0)
     }
+
+    fn original<'a>(&self) -> Option<&'a T>
+    where
+        Self: 'a,
+    {
+        Some(self.0)
+    }
+}
+
+/// No copy, of a type that can be written through a shared reference: a copy would swallow that.
+#[derive(Debug)]
+pub struct Uncopied;
+
+impl Kept for Uncopied {
+    type Original<'a> = ();
+
+    const NEEDS_ORIGINAL: bool = true;
+}
+
+impl<T: ?Sized> Store<T> for Uncopied {
+    fn new(_: &mut Params, _: &T) -> Self {
+        Self
+    }
+
+    fn update<R: Rule<T>>(&mut self, _: &mut Params, _: &T) -> bool {
+        true
+    }
+
+    fn get<'a>(&'a self, original: Option<&'a T>) -> &'a T {
+        original.expect("a body that needs the original runs inline")
+    }
 }
 
 /// A copy that lies among the kept arguments themselves.
 #[derive(Debug)]
 pub struct Own<T>(T);
 
-impl<T: 'static> Kept for Own<T> {}
+impl<T: 'static> Kept for Own<T> {
+    type Original<'a> = ();
+}
 
 impl<T: Clone + 'static> Store<T> for Own<T> {
     #[inline]
@@ -118,7 +157,7 @@ impl<T: Clone + 'static> Store<T> for Own<T> {
     }
 
     #[inline]
-    fn get(&self) -> &T {
+    fn get<'a>(&'a self, _: Option<&'a T>) -> &'a T {
         &self.0
     }
 }
@@ -139,7 +178,7 @@ impl Store<str> for Own<CompactString> {
     }
 
     #[inline]
-    fn get(&self) -> &str {
+    fn get<'a>(&'a self, _: Option<&'a str>) -> &'a str {
         &self.0
     }
 }
@@ -154,6 +193,8 @@ pub enum Flat<Small, Large> {
 }
 
 impl<Small: 'static, Large: 'static> Kept for Flat<Small, Large> {
+    type Original<'a> = ();
+
     const LENDS: bool = true;
 
     #[inline]
@@ -170,7 +211,6 @@ where
     Large: Borrow<T> + 'static,
     Own<Small>: Store<T>,
 {
-    #[inline]
     fn new(params: &mut Params, value: &T) -> Self {
         if size_of_val(value) <= SMALL_BYTES {
             Self::Small(Own::new(params, value))
@@ -192,10 +232,10 @@ where
     }
 
     #[inline]
-    fn get(&self) -> &T {
+    fn get<'a>(&'a self, original: Option<&'a T>) -> &'a T {
         match self {
-            Self::Small(own) => own.get(),
-            Self::Large(shared) => shared.get(),
+            Self::Small(own) => own.get(original),
+            Self::Large(shared) => shared.get(original),
         }
     }
 }
@@ -211,6 +251,7 @@ impl<T> Counted for ThreadDerived<T> {}
 impl<T> Counted for StateList<T> {}
 impl<T> Counted for StateSet<T> {}
 impl<K, V> Counted for StateMap<K, V> {}
+impl Counted for Invalidator {}
 impl<A> Counted for CompositionContext<A> {}
 impl<A, P> Counted for Movable<A, P> {}
 impl<A, K> Counted for Subcomposer<A, K> {}
@@ -239,10 +280,26 @@ impl<T: Copy, Shape: ?Sized> Probe<T, Shape, 2> {
     }
 }
 
-impl<T: ?Sized, Shape: ?Sized> Probe<T, Shape, 3> {
-    /// Anything else may own any amount of memory.
+impl<T: ?Sized, Shape: Lock + ?Sized> Probe<T, Shape, 3> {
+    /// A lock or an atomic is there to be written.
+    #[inline(always)]
+    pub fn store(&self) -> PhantomData<Uncopied> {
+        PhantomData
+    }
+}
+
+impl<T: ?Sized, Shape: Stable + ?Sized> Probe<T, Shape, 4> {
+    /// Anything else that is immutable may own any amount of memory.
     #[inline(always)]
     pub fn store(&self) -> Sharing {
         Sharing
+    }
+}
+
+impl<T: ?Sized, Shape: ?Sized> Probe<T, Shape, 5> {
+    /// What is left may have a cell inside.
+    #[inline(always)]
+    pub fn store(&self) -> PhantomData<Uncopied> {
+        PhantomData
     }
 }

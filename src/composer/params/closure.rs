@@ -1,6 +1,6 @@
 //! Closure parameters: the callee gets a stable handle to the newest closure.
 //!
-//! `F` is the caller's closure and `D` the `dyn Fn` that it is erased to. Only a real closure can
+//! `D` is the `dyn Fn` that the caller's closure `F` is erased to. Only a real closure can
 //! implement `Fn`, so the macro wraps a [`Handle`] in one, the *trampoline*. Its type does not
 //! depend on `F`, which lets a composable hand it to itself without instantiating forever.
 
@@ -8,15 +8,15 @@ use std::any::{Any, TypeId};
 use std::cell::{Cell, Ref};
 use std::fmt;
 use std::marker::PhantomData;
-use std::rc::Rc;
+use std::panic::Location;
 
 use foldhash::HashMap;
 
+use super::Params;
 use super::argument::{Argument, Kept};
 use super::borrowed::{Own, Reference, reference};
-use super::latest::LatestCell;
+use super::closure_cell::{ClosureCell, Offer, Place};
 use super::rule::ByValue;
-use super::{Params, Staged};
 use crate::composer::Composer;
 
 /// Tells live cells apart.
@@ -27,67 +27,35 @@ thread_local! {
     static LAST_CLONED: Cell<CellId> = const { Cell::new(std::ptr::null()) };
 }
 
-trait Source<D: ?Sized> {
-    fn read(&self) -> Ref<'_, D>;
-}
-
-struct ClosureCell<F, D: ?Sized> {
-    latest: LatestCell<F>,
-    erase: fn(&F) -> &D,
-}
-
-impl<F, D: ?Sized> ClosureCell<F, D> {
-    fn new(closure: F, erase: fn(&F) -> &D) -> Rc<Self> {
-        let latest = LatestCell::new(closure);
-        Rc::new(Self { latest, erase })
-    }
-}
-
-impl<F, D: ?Sized> Source<D> for ClosureCell<F, D> {
-    fn read(&self) -> Ref<'_, D> {
-        Ref::map(self.latest.read(), self.erase)
-    }
-}
-
-impl<F, D: ?Sized> Staged for ClosureCell<F, D> {
-    fn commit(&self) {
-        self.latest.commit();
-    }
-}
-
 /// Leads to the newest closure that was passed for one parameter of one call.
-pub struct Handle<D: ?Sized>(Rc<dyn Source<D>>);
+pub struct Handle<D: ?Sized>(ClosureCell<D>);
 
-impl<D: ?Sized> Handle<D> {
+impl<D: ?Sized + 'static> Handle<D> {
     /// A tracked read of the closure.
     #[inline]
     pub fn read(&self) -> Ref<'_, D> {
         self.0.read()
-    }
-
-    fn id(&self) -> CellId {
-        Rc::as_ptr(&self.0).cast()
     }
 }
 
 impl<D: ?Sized> Clone for Handle<D> {
     #[inline]
     fn clone(&self) -> Self {
-        LAST_CLONED.set(self.id());
-        Self(Rc::clone(&self.0))
+        LAST_CLONED.set(self.0.id());
+        Self(self.0.share())
     }
 }
 
 impl<D: ?Sized> PartialEq for Handle<D> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.id() == other.id()
+        self.0.id() == other.0.id()
     }
 }
 
 impl<D: ?Sized> fmt::Debug for Handle<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Handle").field(&self.id()).finish()
+        f.debug_tuple("Handle").field(&self.0.id()).finish()
     }
 }
 
@@ -97,148 +65,208 @@ pub fn content<D: ?Sized>(handle: &Handle<D>) -> Reference<'_, Handle<D>, Own<Ha
     reference(handle, PhantomData, ByValue)
 }
 
+/// The types of a call's closure arguments, where the type of its body does not show them. They
+/// are part of its identity, since a cell holds closures of one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClosureTypes(Option<&'static TypeId>);
+
+impl ClosureTypes {
+    /// For a call that hides none.
+    pub const NONE: Self = Self(None);
+
+    /// The types in a tuple of [`type_of`] results.
+    #[inline(always)]
+    pub fn of<Types: 'static>(_: Types) -> Self {
+        Self(Some(const { &TypeId::of::<Types>() }))
+    }
+
+    /// Like `==`, and quicker when they are the same.
+    #[inline]
+    pub(crate) fn is(self, other: Self) -> bool {
+        let address = |it: Self| it.0.map_or(std::ptr::null(), std::ptr::from_ref);
+        address(self) == address(other) || self == other
+    }
+}
+
+/// Stands for the type of a value.
+#[inline(always)]
+pub fn type_of<T>(_: &T) -> PhantomData<T> {
+    PhantomData
+}
+
 /// The trampoline types seen so far, each with a way to ask one of its values for its cell.
 #[derive(Default)]
 pub(super) struct HandleTypes(HashMap<TypeId, CellOf>);
 
+/// Takes the [contents](Place::contents) of a place.
 type CellOf = fn(&dyn Any) -> Option<CellId>;
 
-impl HandleTypes {
-    fn add<Trampoline: Clone + 'static>(&mut self) {
-        self.0.insert(TypeId::of::<Trampoline>(), |closure| {
-            drop(closure.downcast_ref::<Trampoline>()?.clone());
-            Some(LAST_CLONED.get())
-        });
+fn cell_of<Trampoline: Clone + 'static>(contents: &dyn Any) -> Option<CellId> {
+    drop(contents.downcast_ref::<Option<Trampoline>>()?.clone());
+    Some(LAST_CLONED.get())
+}
+
+#[inline(always)]
+fn describe<Trampoline: Clone + 'static>() -> (TypeId, CellOf) {
+    (
+        const { TypeId::of::<Option<Trampoline>>() },
+        cell_of::<Trampoline>,
+    )
+}
+
+/// How to tell that a new closure of some type is the same as the last.
+#[derive(Clone, Copy)]
+enum Sameness {
+    /// It captures nothing, so its type says everything.
+    Always,
+    /// It is a trampoline, and the same if it leads to the same cell.
+    ByCell(CellOf),
+    Never,
+}
+
+/// The cell of one parameter of one call.
+struct Binding<D: ?Sized> {
+    cell: ClosureCell<D>,
+    sameness: Sameness,
+}
+
+impl<D: ?Sized + 'static> Binding<D> {
+    /// `trampoline` describes the type in which the body gets its handle.
+    #[inline(never)]
+    fn new(params: &mut Params, given: &mut dyn Place<D>, trampoline: (TypeId, CellOf)) -> Self {
+        let types = &mut params.handle_types.0;
+        types.insert(trampoline.0, trampoline.1);
+        let sameness = if given.get().is_some_and(|it| size_of_val(it) == 0) {
+            Sameness::Always
+        } else {
+            let cell_of = types.get(&given.contents().type_id());
+            cell_of.map_or(Sameness::Never, |&it| Sameness::ByCell(it))
+        };
+        let cell = ClosureCell::new(given);
+        Self { cell, sameness }
     }
 
-    /// Whether both closures are handles, and to the same cell.
-    fn same_handle(&self, kept: &dyn Any, new: &dyn Any) -> bool {
-        let cell_of = self.0.get(&new.type_id());
-        cell_of.is_some_and(|cell_of| cell_of(kept) == cell_of(new))
+    fn share(&self) -> Self {
+        Self {
+            cell: self.cell.share(),
+            ..*self
+        }
+    }
+
+    #[inline]
+    fn update(&self, params: &mut Params, given: &mut dyn Place<D>) {
+        match self.sameness {
+            Sameness::Always => {}
+            Sameness::ByCell(cell_of) if self.holds_same_handle(cell_of, given) => {}
+            _ => self.cell.replace(params, given),
+        }
+    }
+
+    #[inline(never)]
+    fn holds_same_handle(&self, cell_of: CellOf, given: &dyn Place<D>) -> bool {
+        cell_of(self.cell.peek_pending().contents()) == cell_of(given.contents())
     }
 }
 
 /// A closure argument. `Wrap` makes a trampoline from a handle.
-pub struct Closure<F, D: ?Sized, Wrap> {
-    closure: F,
-    erase: fn(&F) -> &D,
+pub struct Closure<Given, D: ?Sized, Wrap> {
+    given: Given,
     wrap: Wrap,
+    erased: PhantomData<fn(&D)>,
 }
 
 /// Wraps a closure argument.
 #[inline(always)]
-pub fn closure<F, D: ?Sized, Wrap: Fn(Handle<D>) -> Trampoline, Trampoline>(
-    closure: F,
-    erase: fn(&F) -> &D,
+pub fn closure<Given: Offer<D>, D: ?Sized, Wrap: Fn(Handle<D>) -> Trampoline, Trampoline>(
+    given: Given,
     wrap: Wrap,
-) -> Closure<F, D, Wrap> {
+) -> Closure<Given, D, Wrap> {
+    let erased = PhantomData;
     Closure {
-        closure,
-        erase,
+        given,
         wrap,
+        erased,
     }
 }
 
 /// A closure parameter at rest.
-pub struct KeptClosure<F, D: ?Sized, Wrap> {
-    cell: Rc<ClosureCell<F, D>>,
+pub struct KeptClosure<D: ?Sized, Wrap> {
+    binding: Binding<D>,
     wrap: Wrap,
 }
 
-impl<F: 'static, D: ?Sized + 'static, Wrap: 'static> Kept for KeptClosure<F, D, Wrap> {}
+impl<D: ?Sized + 'static, Wrap: 'static> Kept for KeptClosure<D, Wrap> {
+    type Original<'a> = ();
+}
 
 /// Gives one run of a body its handle.
 #[inline]
-pub fn handle<F: 'static, D: ?Sized + 'static, Trampoline>(
-    kept: &KeptClosure<F, D, impl Fn(Handle<D>) -> Trampoline>,
+pub fn handle<D: ?Sized, Trampoline>(
+    kept: &KeptClosure<D, impl Fn(Handle<D>) -> Trampoline>,
 ) -> Trampoline {
-    (kept.wrap)(Handle(Rc::clone(&kept.cell) as Rc<dyn Source<D>>))
+    (kept.wrap)(Handle(kept.binding.cell.share()))
 }
 
-impl<F, D, Wrap, Trampoline> Argument for Closure<F, D, Wrap>
+impl<Given, D, Wrap, Trampoline> Argument for Closure<Given, D, Wrap>
 where
-    F: 'static,
+    Given: Offer<D>,
     D: ?Sized + 'static,
     Wrap: Fn(Handle<D>) -> Trampoline + 'static,
     Trampoline: Clone + 'static,
 {
-    type Kept = KeptClosure<F, D, Wrap>;
+    type Kept = KeptClosure<D, Wrap>;
 
-    fn keep(self, params: &mut Params) -> Self::Kept {
-        params.handle_types.add::<Trampoline>();
+    #[inline]
+    fn keep(mut self, params: &mut Params) -> Self::Kept {
         KeptClosure {
-            cell: ClosureCell::new(self.closure, self.erase),
+            binding: Binding::new(params, self.given.place(), describe::<Trampoline>()),
             wrap: self.wrap,
         }
     }
 
     #[inline]
-    fn update(self, params: &mut Params, kept: &mut Self::Kept) -> bool {
-        replace(params, &kept.cell, self.closure);
+    fn update(mut self, params: &mut Params, kept: &mut Self::Kept) -> bool {
+        kept.binding.update(params, self.given.place());
         false
     }
-}
-
-#[inline]
-fn replace<F: 'static, D: ?Sized + 'static>(
-    params: &mut Params,
-    cell: &Rc<ClosureCell<F, D>>,
-    closure: F,
-) {
-    let latest = &cell.latest;
-    // Without captures, the type says everything, and it is part of the call's identity.
-    if size_of::<F>() == 0
-        || params
-            .handle_types
-            .same_handle(&*latest.peek_pending(), &closure)
-    {
-        return;
-    }
-    if !latest.is_staged() {
-        params.stage(Rc::clone(cell) as Rc<dyn Staged>);
-    }
-    latest.replace(closure);
 }
 
 /// Gives the handle for a closure that no restartable call keeps: a parameter of an inline
 /// composable, or a default.
 #[track_caller]
-pub fn remembered_handle<A, F, D, Wrap, Trampoline>(
+pub fn remembered_handle<A, Given, D, Wrap, Trampoline>(
     cx: &mut Composer<A>,
-    argument: Closure<F, D, Wrap>,
+    mut argument: Closure<Given, D, Wrap>,
 ) -> Trampoline
 where
-    A: 'static,
-    F: 'static,
+    Given: Offer<D> + 'static,
     D: ?Sized + 'static,
     Wrap: Fn(Handle<D>) -> Trampoline + 'static,
     Trampoline: Clone + 'static,
 {
-    let Closure {
-        closure,
-        erase,
-        wrap,
-    } = argument;
-    let mut unused = Some(closure);
-    let cell = cx.remember(|| {
-        let closure = unused.take().expect("`remember` calculates once");
-        ClosureCell::new(closure, erase)
-    });
-    let kept = KeptClosure { cell, wrap };
-    match unused {
-        Some(closure) => replace(cx.__params(), &kept.cell, closure),
-        None => cx.__params().handle_types.add::<Trampoline>(),
-    }
-    handle(&kept)
+    let (given, site) = (argument.given.place(), Location::caller());
+    // The slot's type makes the closure's type part of its identity.
+    let mut slot = cx
+        .core
+        .lasting_slot::<(Binding<D>, PhantomData<Given>)>(site);
+    let binding = if slot.is_vacant() {
+        let binding = Binding::new(slot.params(), given, describe::<Trampoline>());
+        slot.insert((binding, PhantomData)).0.share()
+    } else {
+        let binding = slot.into_mut().0.share();
+        binding.update(&mut cx.core.params, given);
+        binding
+    };
+    (argument.wrap)(Handle(binding.cell))
 }
 
-impl<F, D: ?Sized, Wrap> fmt::Debug for Closure<F, D, Wrap> {
+impl<Given, D: ?Sized, Wrap> fmt::Debug for Closure<Given, D, Wrap> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Closure").finish_non_exhaustive()
     }
 }
 
-impl<F, D: ?Sized, Wrap> fmt::Debug for KeptClosure<F, D, Wrap> {
+impl<D: ?Sized, Wrap> fmt::Debug for KeptClosure<D, Wrap> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("KeptClosure").finish_non_exhaustive()
     }

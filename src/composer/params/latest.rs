@@ -1,7 +1,4 @@
 //! A cell that shows composition its pending value, and everything else the committed one.
-//!
-//! This code is compiled anew for each closure that a program passes, so it avoids iterator
-//! adapters and closures of its own.
 
 use std::cell::{Cell, OnceCell, Ref, RefCell};
 
@@ -62,40 +59,88 @@ struct View {
     readers: Trigger,
 }
 
-/// The newest value that a composition has given. Replacing it allocates nothing.
-pub(crate) struct LatestCell<T> {
-    places: Places<T>,
+/// Which of a cell's places hold the pending and the committed value, and who has read them.
+#[derive(Default)]
+pub(super) struct Views {
     pending: View,
     committed: View,
 }
 
-impl<T> LatestCell<T> {
-    pub(crate) fn new(value: T) -> Self {
-        Self {
-            places: Places::new(Some(value)),
-            pending: View::default(),
-            committed: View::default(),
-        }
-    }
-
-    /// A tracked read: of the pending value while composing, else of the committed one.
-    pub(crate) fn read(&self) -> Ref<'_, T> {
+impl Views {
+    /// The place for a tracked read: the pending one while composing, else the committed one.
+    #[inline]
+    pub(super) fn read(&self) -> usize {
         let view = if is_composing() {
             &self.pending
         } else {
             &self.committed
         };
         view.readers.track();
-        self.value(view)
+        view.place.get()
+    }
+
+    #[inline]
+    pub(super) fn pending(&self) -> usize {
+        self.pending.place.get()
+    }
+
+    #[inline]
+    pub(super) fn is_staged(&self) -> bool {
+        self.pending.place != self.committed.place
+    }
+
+    /// Offers places to `try_store` until it takes one, which becomes the pending one.
+    #[inline]
+    pub(super) fn replace(&self, mut try_store: impl FnMut(usize) -> bool) {
+        let mut index = usize::from(self.committed.place.get() == 0);
+        while !try_store(index) {
+            std::hint::cold_path();
+            index += 1;
+            index += usize::from(index == self.committed.place.get());
+        }
+        self.pending.place.set(index);
+        self.pending.readers.notify();
+    }
+
+    /// Makes the pending place the committed one, and offers the rest of `0..places` to `try_clear`.
+    #[inline]
+    pub(super) fn commit(&self, places: usize, try_clear: impl Fn(usize)) {
+        self.committed.place.set(self.pending.place.get());
+        self.committed.readers.notify();
+        for index in 0..places {
+            if index != self.committed.place.get() {
+                try_clear(index);
+            }
+        }
+    }
+}
+
+/// The newest value that a composition has given. Replacing it allocates nothing.
+pub(crate) struct LatestCell<T> {
+    places: Places<T>,
+    views: Views,
+}
+
+impl<T> LatestCell<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self {
+            places: Places::new(Some(value)),
+            views: Views::default(),
+        }
+    }
+
+    /// A tracked read: of the pending value while composing, else of the committed one.
+    pub(crate) fn read(&self) -> Ref<'_, T> {
+        self.value(self.views.read())
     }
 
     /// The pending value, without tracking.
     pub(crate) fn peek_pending(&self) -> Ref<'_, T> {
-        self.value(&self.pending)
+        self.value(self.views.pending())
     }
 
-    fn value(&self, view: &View) -> Ref<'_, T> {
-        Ref::map(self.places.at(view.place.get()).borrow(), |value| {
+    fn value(&self, place: usize) -> Ref<'_, T> {
+        Ref::map(self.places.at(place).borrow(), |value| {
             value.as_ref().expect("a view's place is never emptied")
         })
     }
@@ -103,29 +148,22 @@ impl<T> LatestCell<T> {
     /// Whether a value waits for the commit. If not, the cell must be staged before
     /// [`replace`](Self::replace).
     pub(crate) fn is_staged(&self) -> bool {
-        self.pending.place != self.committed.place
+        self.views.is_staged()
     }
 
     /// Makes `value` the pending value, and invalidates the scopes that read the last one.
     pub(crate) fn replace(&self, value: T) {
-        let (mut value, mut index) = (Some(value), 0);
-        while index == self.committed.place.get() || !self.places.try_swap(index, &mut value) {
-            index += 1;
-        }
-        self.pending.place.set(index);
-        self.pending.readers.notify();
+        let mut value = Some(value);
+        self.views
+            .replace(|index| self.places.try_swap(index, &mut value));
     }
 }
 
 impl<T> Staged for LatestCell<T> {
     fn commit(&self) {
-        self.committed.place.set(self.pending.place.get());
-        self.committed.readers.notify();
-        for index in 0..self.places.len() {
-            if index != self.committed.place.get() {
-                // The old value drops once its place is free: a destructor may read this cell.
-                self.places.try_swap(index, &mut None);
-            }
-        }
+        // The old value drops once its place is free: a destructor may read this cell.
+        self.views.commit(self.places.len(), |index| {
+            self.places.try_swap(index, &mut None);
+        });
     }
 }

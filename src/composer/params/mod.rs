@@ -2,18 +2,22 @@
 //!
 //! A restartable body always runs from its kept arguments, so these hold:
 //!
+//! - A referent that may have a cell inside is never copied. Its composable runs inline instead.
 //! - After `Argument::update`, the kept value stands for the newest argument.
 //! - `update` reports "unchanged" only if a body could not tell the two apart.
 //! - A shared copy is never written while anyone else holds it, so an argument that has the
 //!   address of a kept copy *is* that copy.
 //!
-//! Read `rule` (how two values compare), `argument` (the call), `borrowed` and `shared`
-//! (references), `latest` and `closure` (closure handles), then `named` (optional parameters).
+//! Read `rule` (how two values compare), `argument` and `call`, `borrowed` and `shared`
+//! (references), `latest`, `closure_cell` and `closure` (closure handles), then `named` (optional
+//! parameters).
 
 pub(crate) mod argument;
 pub(crate) mod borrowed;
 pub(crate) mod branch;
+pub(crate) mod call;
 pub(crate) mod closure;
+pub(crate) mod closure_cell;
 pub(crate) mod latest;
 mod macros;
 pub(crate) mod named;

@@ -13,6 +13,9 @@ use std::sync::{self, Arc, atomic};
 /// that cannot be observed, as with a cache. The promise holds wherever the type appears: in a
 /// `Vec`, behind an `Rc`, or as a field. For a trait object, make `Stable` a supertrait.
 ///
+/// A composable that takes a reference to a `Stable` type runs from a copy of it, so what it writes
+/// to such a cache does not reach its caller's value.
+///
 /// ```
 /// use reprise::Stable;
 /// use std::cell::OnceCell;
@@ -180,7 +183,7 @@ macro_rules! ranks {
     )*};
 }
 
-ranks!(0 1 2 3);
+ranks!(0 1 2 3 4);
 
 impl<T: ?Sized, Shape: Pointer<Target: Lock>> Probe<T, Shape, 0> {
     /// A shared lock or atomic changes behind its pointer.

@@ -13,7 +13,7 @@ use super::Params;
 use super::argument::Kept;
 use super::borrowed::Store;
 use super::rule::{Comparison, Rule};
-use crate::composer::Composer;
+use crate::composer::Core;
 
 /// Names one value of one copy, within a runtime.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,6 +76,8 @@ impl Copies {
 }
 
 impl<Owned: 'static> Kept for Shared<Owned> {
+    type Original<'a> = ();
+
     const LENDS: bool = true;
 
     #[inline]
@@ -101,15 +103,16 @@ where
     #[inline]
     fn update<R: Rule<T>>(&mut self, params: &mut Params, value: &T) -> bool {
         let compares = R::COMPARISON != Comparison::Never;
-        if ptr::eq(self.get(), value) {
+        let kept: &T = self.0.value.borrow();
+        if ptr::eq(kept, value) {
             return !compares;
         }
         if let Some(lent) = params.copies.find(value) {
-            let changed = lent.differs_from == Some(self.0.version) || !R::same(self.get(), value);
+            let changed = lent.differs_from == Some(self.0.version) || !R::same(kept, value);
             self.0 = lent;
             return changed;
         }
-        if R::same(self.get(), value) {
+        if R::same(kept, value) {
             return false;
         }
         self.overwrite(&mut params.copies, value, compares);
@@ -117,7 +120,7 @@ where
     }
 
     #[inline]
-    fn get(&self) -> &T {
+    fn get<'a>(&'a self, _: Option<&'a T>) -> &'a T {
         self.0.value.borrow()
     }
 }
@@ -139,30 +142,25 @@ impl<Owned> Shared<Owned> {
     }
 }
 
-/// Runs `body` with the shared copies in `kept` on loan.
-#[inline]
-pub(super) fn lending<A: 'static, K: Kept>(
-    cx: &mut Composer<A>,
-    kept: &K,
-    body: &impl Fn(&mut Composer<A>, &K),
-) {
-    let copies = &mut cx.__params().copies;
-    let outer = std::mem::replace(&mut copies.innermost, copies.loans.0.len());
-    kept.lend(&mut copies.loans);
-    let guard = Lending { cx, outer };
-    body(guard.cx, kept);
-}
-
-/// Ends the loans of a body when it returns or unwinds.
-struct Lending<'a, A: 'static> {
-    cx: &'a mut Composer<A>,
+/// Keeps the shared copies of a body on loan until it returns or unwinds.
+pub(super) struct Lending<'a> {
+    pub(super) core: &'a mut Core,
     outer: usize,
 }
 
-impl<A> Drop for Lending<'_, A> {
+impl<'a> Lending<'a> {
     #[inline]
+    pub(super) fn begin(core: &'a mut Core, kept: &impl Kept) -> Self {
+        let copies = &mut core.params.copies;
+        let outer = std::mem::replace(&mut copies.innermost, copies.loans.0.len());
+        kept.lend(&mut copies.loans);
+        Self { core, outer }
+    }
+}
+
+impl Drop for Lending<'_> {
     fn drop(&mut self) {
-        let copies = &mut self.cx.__params().copies;
+        let copies = &mut self.core.params.copies;
         copies.loans.0.truncate(copies.innermost);
         copies.innermost = self.outer;
     }

@@ -239,7 +239,7 @@ impl Core {
             .and_then(|(parent, index)| self.table.entry(parent, index))
         {
             Some(Entry::Link {
-                data: Group::Scope { site },
+                data: Group::Scope { site, .. },
                 ..
             }) => Some(*site),
             _ => None,
