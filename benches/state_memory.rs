@@ -87,6 +87,14 @@ fn sizes() {
     report("100k states of a String", || {
         states.extend((0..ROWS).map(|_| State::new(String::new())))
     });
+    let observer = Observer::new();
+    (0..ROWS).for_each(|key| observer.observe(key, || ()));
+    let heap = report("a reader for each", || {
+        for (key, state) in states.iter().enumerate() {
+            observer.observe(key, || state.read());
+        }
+    });
+    assert!(heap.bytes_current < (ROWS * 60) as i64);
     let list = StateList::from_iter(0..1000);
     let heap = report("100k list edits with an old copy held", || {
         let _old = list.read();

@@ -1,7 +1,7 @@
 //! What one outermost read of a derived value has found so far.
 //!
 //! Another thread, in another snapshot, can overwrite a node's cache at any time. Keeping the
-//! results here too means that no calculation runs twice for one read.
+//! results here too means that a read does not go through the same values again and again.
 
 use std::cell::RefCell;
 use std::mem::{self, ManuallyDrop};

@@ -58,6 +58,10 @@ pub(super) struct Core {
     pub(super) links: Links,
 }
 
+// The shuttle build has bigger locks.
+#[cfg(not(test))]
+const _: () = assert!(size_of::<StateCell>() <= 80);
+
 /// A cell whose versions cannot change meanwhile.
 pub(crate) struct Locked<'a> {
     pub(super) cell: &'a Arc<StateCell>,

@@ -58,8 +58,10 @@ impl Commit {
     /// in order.
     #[inline(always)]
     pub(crate) fn prepare(&mut self, cell: &Arc<StateCell>, value: &Value) {
-        if let (Value::Shared(_), Kind::Map(changed_keys)) = (value, cell.rules.kind) {
-            let changed = changed_keys(&cell.version_at(Stamp::LATEST).value, value);
+        if let (Value::Shared(map), Kind::Map(changed_keys)) = (value, cell.rules.kind) {
+            // Passing `value` itself on would force every primitive through memory.
+            let new = Value::Shared(map.clone());
+            let changed = changed_keys(&cell.version_at(Stamp::LATEST).value, &new);
             self.extras().maps.push_back(changed);
         }
     }

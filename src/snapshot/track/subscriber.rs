@@ -270,9 +270,13 @@ impl Subscriber {
         }
     }
 
+    /// What the edges held is dropped with the graph no longer borrowed.
     fn release(&self, first_edge: u32) {
-        let mut released = Released::default();
-        self.0.graph.borrow_mut().release(first_edge, &mut released);
+        let lone_cell = self.0.graph.borrow_mut().release_lone_cell(first_edge);
+        if lone_cell.is_none() {
+            let mut released = Released::default();
+            self.0.graph.borrow_mut().release(first_edge, &mut released);
+        }
     }
 
     /// Returns whether the cell has a newer version than was read, which calls for `remind`.

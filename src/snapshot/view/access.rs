@@ -75,30 +75,28 @@ pub(crate) fn set(cell: &Arc<StateCell>, value: Value) {
     }
 }
 
-/// The commonest write, compiled without the cases that it cannot meet.
+/// The commonest write, in which the value never leaves the registers.
 #[inline(never)]
 #[track_caller]
 fn set_global_bits(cell: &Arc<StateCell>, bits: u64) {
-    set_in(&Current::Global, cell, Value::Bits(bits));
+    WriteBan::check(cell);
+    let (new, written_at) = (|| Value::Bits(bits), Location::caller());
+    let is_done = cell.bits_before(Stamp::LATEST).is_some_and(|(stamp, old)| {
+        is_equivalent(cell, &Value::Bits(old), &new())
+            || commit(cell, new(), written_at, Claim::Over(stamp), None).is_ok()
+    });
+    if !is_done {
+        set_anywhere(cell, new());
+    }
 }
 
 #[inline(never)]
 #[track_caller]
 fn set_anywhere(cell: &Arc<StateCell>, value: Value) {
-    set_in(&Current::get(), cell, value);
-}
-
-#[inline(always)]
-#[track_caller]
-fn set_in(current: &Current, cell: &Arc<StateCell>, value: Value) {
+    let current = Current::get();
     current.admit_write(cell, Access::Peek);
     let old = current.overwritten(cell);
-    // Comparing a copy of a primitive lets the compiler go on knowing what `value` is.
-    let is_same = match value {
-        Value::Bits(bits) => is_equivalent(cell, &old.value, &Value::Bits(bits)),
-        Value::Shared(_) => is_equivalent(cell, &old.value, &value),
-    };
-    if !is_same
+    if !is_equivalent(cell, &old.value, &value)
         && let Err(value) = current.write(cell, value, Location::caller(), Claim::Over(old.stamp))
     {
         modify(cell, Access::Peek, |_| value);

@@ -1,10 +1,12 @@
 //! Adding edges to their two lists, and removing them.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::{Edge, Graph, NONE, Released, Source, UNREAD};
 use crate::capacity;
-use crate::snapshot::store::Stamp;
+use crate::snapshot::store::{Stamp, StateCell};
 
 impl Graph {
     /// Adds an edge that has no reader, in a ring of its own.
@@ -68,6 +70,21 @@ impl Graph {
         let Edge { previous, next, .. } = self.edges[index as usize];
         self.edges[previous as usize].next = next;
         self.edges[next as usize].previous = previous;
+    }
+
+    /// Removes a detached list that is all that keeps one cell, as most are, and returns the cell.
+    #[inline]
+    pub(crate) fn release_lone_cell(&mut self, first: u32) -> Option<Arc<StateCell>> {
+        let edge = &self.edges[first as usize];
+        if edge.next != first || edge.next_of_reader != NONE {
+            return None;
+        }
+        // An edge that is alone in its ring holds its source, and a derived source's is idle.
+        let Source::Cell { cell, .. } = self.edges.remove(first as usize).source else {
+            unreachable!("only a cell's own edge has a reader")
+        };
+        cell.unwatch(self.inbox);
+        Some(cell)
     }
 
     /// Removes a detached list of edges, and every source that only they kept.
