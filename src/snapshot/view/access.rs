@@ -35,15 +35,25 @@ pub(super) enum Claim<'a> {
 
 #[inline(always)]
 pub(crate) fn read<T: Send + Sync + 'static>(cell: &Arc<StateCell>, access: Access) -> Ref<T> {
-    if is_primitive::<T>()
-        && let Some((stamp, bits)) = cell.bits_before(horizon())
-    {
-        if access == Access::Tracked {
-            track::cell_read(cell, stamp);
-        }
-        return Ref::from_bits(bits);
+    if !is_primitive::<T>() {
+        return read_value(cell, access).into_ref();
     }
-    read_value(cell, access).into_ref()
+    let Some((stamp, bits)) = cell.bits_before(horizon()) else {
+        return Ref::from_bits(read_bits(cell, access));
+    };
+    if access == Access::Tracked {
+        track::cell_read(cell, stamp);
+    }
+    Ref::from_bits(bits)
+}
+
+/// Kept out of line, so that the rest of a primitive's read is small enough to inline.
+#[inline(never)]
+fn read_bits(cell: &Arc<StateCell>, access: Access) -> u64 {
+    match read_value(cell, access) {
+        Value::Bits(bits) => bits,
+        Value::Shared(_) => unreachable!("a primitive is kept as bits"),
+    }
 }
 
 #[inline(never)]
