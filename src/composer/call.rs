@@ -12,7 +12,7 @@ use super::layout::{Entry, Group, fingerprint, same_site};
 use super::matching::Unclaimed;
 use super::params::Params;
 use super::params::closure::ClosureTypes;
-use super::scope::{Body, BoxedBody, Flags, Scope, ScopeId, reader};
+use super::scope::{Body, BoxedBody, Flags, Marks, Scope, ScopeId, reader};
 use crate::slot_table::Cursor;
 
 impl Core {
@@ -87,7 +87,7 @@ impl Core {
             segment,
             data: Group::Scope { site, closures },
         });
-        self.marks |= Flags::BRANCHING;
+        self.marks |= Marks::BRANCHING;
         segment
     }
 
@@ -148,7 +148,7 @@ impl Core {
         let mut running = Running {
             outer_cursor: mem::replace(&mut self.cursor, Cursor::at_start_of(&self.table, id)),
             outer_unclaimed: self.unclaimed.take(),
-            outer_marks: mem::replace(&mut self.marks, Flags::empty()),
+            outer_marks: mem::replace(&mut self.marks, Marks::empty()),
             outer_env: mem::replace(&mut self.env, env),
             body,
             core: self,
@@ -168,7 +168,7 @@ struct Running<'a> {
     outer_cursor: Cursor,
     outer_unclaimed: Option<Box<Unclaimed>>,
     outer_env: Rc<Env>,
-    outer_marks: Flags,
+    outer_marks: Marks,
 }
 
 impl Drop for Running<'_> {
@@ -190,7 +190,7 @@ impl Drop for Running<'_> {
         if !marks.is_empty() {
             core.mark_changed(id, marks);
         }
-        if marks.contains(Flags::RESTRUCTURED) {
+        if marks.contains(Marks::RESTRUCTURED) {
             let len = core.cursor.end;
             core.size_hints.set(info, len);
             core.table.shrink(id, len / 4 + if is_new { 0 } else { 8 });

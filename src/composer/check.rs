@@ -8,7 +8,7 @@ use super::core::Core;
 use super::items::rows_in;
 use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Slot};
 use super::runtime::Runtime;
-use super::scope::{Flags, ScopeId};
+use super::scope::{Flags, Marks, ScopeId};
 use super::unit::Phase;
 use crate::applier::ElementId;
 use crate::invariant::{BrokenInvariant, ensure};
@@ -91,7 +91,7 @@ impl Core {
         );
         for entry in self.table.entries(id) {
             ensure!(
-                scope.is(Flags::BRANCHING)
+                scope.marks.intersects(Marks::BRANCHING)
                     || !matches!(entry, Entry::Link { .. } | Entry::Slot(Slot::Effect(_))),
                 "removing `{name}` would overlook what it holds"
             );
@@ -114,7 +114,7 @@ impl Core {
     fn check_committed(&self, id: ScopeId) -> Result<(), BrokenInvariant> {
         let (scope, name) = (&self.table[id], self.table[id].info.name);
         ensure!(
-            !scope.is(Flags::CHANGED | Flags::MOVED | Flags::FAILED),
+            !(scope.marks.intersects(Marks::CHANGED) || scope.is(Flags::MOVED | Flags::FAILED)),
             "a commit has passed over `{name}`"
         );
         // It may well be `STALE`: dormant, or cut short by a panic that user code has caught.

@@ -14,7 +14,7 @@ use super::matching::Unclaimed;
 use super::params::Params;
 use super::pass::{Pass, Round};
 use super::runtime::{Monitor, Runtime};
-use super::scope::{Flags, ScopeId};
+use super::scope::{Marks, ScopeId};
 use super::ticket::{Requests, Ticket};
 use super::unit::{Changes, Unit, UnitId};
 use super::warning::Warnings;
@@ -35,8 +35,8 @@ pub(crate) struct Core {
     pub(super) cursor: Cursor,
     pub(super) unclaimed: Option<Box<Unclaimed>>,
     pub(super) env: Rc<Env>,
-    /// The flags that the running scope gets when it returns.
-    pub(super) marks: Flags,
+    /// The marks that the running scope gets when it returns.
+    pub(super) marks: Marks,
     /// The call site that the next node takes as its own.
     pub(super) node_site: Option<Site>,
     pub(super) pass: Pass,
@@ -90,7 +90,7 @@ impl Core {
             },
             unclaimed: None,
             env: Rc::default(),
-            marks: Flags::empty(),
+            marks: Marks::empty(),
             node_site: None,
             pass: Pass::default(),
             params: Params::default(),
@@ -128,22 +128,22 @@ impl Core {
     /// Notes that the running scope has left a mark for the commit.
     #[inline]
     pub(super) fn touch(&mut self) {
-        self.marks |= Flags::TOUCHED;
+        self.marks |= Marks::TOUCHED;
     }
 
     /// Notes that the running scope's entries were inserted, removed or moved.
     #[inline]
     pub(super) fn restructure(&mut self) {
-        self.marks |= Flags::CHANGED;
+        self.marks |= Marks::CHANGED;
     }
 
-    /// A new scope is born with these flags and is not listed: the commit reaches it through
+    /// A new scope is born with these marks and is not listed: the commit reaches it through
     /// its parent.
     #[inline]
-    pub(super) fn mark_changed(&mut self, id: ScopeId, how: Flags) {
+    pub(super) fn mark_changed(&mut self, id: ScopeId, how: Marks) {
         let scope = &mut self.table[id];
-        let listed = scope.is(Flags::TOUCHED);
-        scope.flags |= how;
+        let listed = scope.marks.intersects(Marks::TOUCHED);
+        scope.marks |= how;
         if !listed {
             let anchor = self.table.anchor_of(id);
             self.changes().touched.push(anchor);

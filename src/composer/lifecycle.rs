@@ -13,7 +13,7 @@ use super::info::Site;
 use super::input::Input;
 use super::layout::{Effect, Entry, Slot, fingerprint, same_site};
 use super::runtime::Runtime;
-use super::scope::Flags;
+use super::scope::Marks;
 use crate::slot_table::Anchor;
 use crate::trace::EffectSite;
 
@@ -283,7 +283,7 @@ impl Core {
                 element: None,
                 pending: false,
             })));
-            self.marks |= Flags::BRANCHING;
+            self.marks |= Marks::BRANCHING;
         }
         if let Some(effect) = self.renew_effect() {
             let retired = effect

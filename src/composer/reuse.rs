@@ -8,7 +8,7 @@ use super::context::Composer;
 use super::core::Core;
 use super::input::Input;
 use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Reuse, Slot};
-use super::scope::{Flags, ScopeId, reader};
+use super::scope::{Flags, Marks, ScopeId, reader};
 
 impl<A> Composer<A> {
     /// Runs `content` as if it were new whenever `key` differs, but keeps its nodes: remembered
@@ -87,7 +87,7 @@ impl Core {
     }
 
     fn reset_entries(&mut self, id: ScopeId, range: Range<usize>, scopes: &mut Worklist) {
-        self.mark_changed(id, Flags::TOUCHED);
+        self.mark_changed(id, Marks::TOUCHED);
         let changes = &mut self.units[self.pass.unit.index()].changes;
         let listed = scopes.len();
         for index in range {

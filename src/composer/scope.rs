@@ -45,25 +45,31 @@ bitflags::bitflags! {
         const FAILED = 1 << 5;
         /// It is deactivated or removed, so invalidations pass it by.
         const DORMANT = 1 << 6;
-        /// Its entries hold marks for the next commit.
-        const TOUCHED = 1 << 7;
-        /// Entries were inserted, removed or moved since the last commit.
-        const RESTRUCTURED = 1 << 8;
         /// Movable content whose element is still under its former parent.
-        const MOVED = 1 << 9;
+        const MOVED = 1 << 7;
         /// The root of a composition.
-        const ROOT = 1 << 10;
+        const ROOT = 1 << 8;
         /// An inner node of a list's B-tree, which has no body and no element.
-        const CHUNK = 1 << 11;
-        /// It has held a scope, an effect or a context, so removing it takes more than a drop.
-        const BRANCHING = 1 << 12;
+        const CHUNK = 1 << 9;
         /// The anchor of child compositions.
-        const CONTEXT = 1 << 13;
+        const CONTEXT = 1 << 10;
         /// A commit has removed it, and it is about to be freed.
-        const BURIED = 1 << 14;
+        const BURIED = 1 << 11;
 
         const WORK = Self::DUE.bits() | Self::DOUBTFUL.bits();
         const MUST_RUN = Self::STALE.bits() | Self::DUE.bits();
+    }
+
+    /// What runs have left in a scope's entries for a commit to find.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub(super) struct Marks: u8 {
+        /// Something is pending.
+        const TOUCHED = 1;
+        /// Entries were inserted, removed or moved since the last commit.
+        const RESTRUCTURED = 1 << 1;
+        /// It has held a scope or an effect, so removing it takes more than a drop.
+        const BRANCHING = 1 << 2;
+
         const CHANGED = Self::TOUCHED.bits() | Self::RESTRUCTURED.bits();
     }
 }
@@ -82,6 +88,7 @@ pub(super) struct Scope {
     /// Without a parent: the composition that it is the root of, or was removed from.
     pub(super) unit: UnitId,
     pub(super) flags: Flags,
+    pub(super) marks: Marks,
 }
 
 impl Scope {
@@ -100,7 +107,8 @@ impl Scope {
             first_due: None,
             next_due: None,
             unit: UnitId::default(),
-            flags: flags | Flags::CHANGED,
+            flags,
+            marks: Marks::CHANGED,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::mem;
 
 use crate::composer::core::Core;
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Flags, Marks, ScopeId};
 use crate::composer::unit::UnitId;
 use crate::slot_table::Anchor;
 
@@ -15,7 +15,7 @@ impl Core {
         for edit in mem::take(&mut self.changes().lists) {
             // The rows that the edit removes are about to be freed.
             if let Some(list) = self.live_scope(edit.list) {
-                self.table[list].flags |= Flags::RESTRUCTURED;
+                self.table[list].marks |= Marks::RESTRUCTURED;
             }
         }
         for anchor in mem::take(&mut self.changes().touched) {

@@ -6,7 +6,7 @@ use crate::capacity;
 use crate::composer::core::Core;
 use crate::composer::items::ListEdit;
 use crate::composer::layout::{Effect, Entry, Group, NodeMarks, NodeStatus, PropertyStatus, Slot};
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Flags, Marks, ScopeId};
 
 #[derive(Default)]
 pub(in crate::composer) struct Builder {
@@ -39,11 +39,11 @@ impl Core {
         aftermath: &mut Aftermath,
     ) {
         let scope = &mut self.table[id];
-        if scope.is(Flags::RESTRUCTURED) {
+        if scope.marks.intersects(Marks::RESTRUCTURED) {
             self.build(id, tree, aftermath);
             return;
         }
-        scope.flags.remove(Flags::TOUCHED);
+        scope.marks.remove(Marks::TOUCHED);
         let mut lacks_node = false;
         for entry in self.table.entries_mut(id) {
             match entry {
@@ -96,7 +96,7 @@ impl Core {
     ) {
         let Some(list) = self
             .live_scope(edit.list)
-            .filter(|&list| !self.table[list].is(Flags::RESTRUCTURED))
+            .filter(|&list| !self.table[list].marks.intersects(Marks::RESTRUCTURED))
         else {
             return;
         };
@@ -145,7 +145,7 @@ impl Core {
             ..
         } = self;
         let orphans = &mut self.units[self.pass.unit.index()].changes.orphans;
-        table[root].flags.remove(Flags::CHANGED);
+        table[root].marks.remove(Marks::CHANGED);
         let root_element = *table[root]
             .element
             .get_or_insert_with(|| outline.add_fragment());
@@ -212,7 +212,7 @@ impl Core {
                         children.push(element);
                         continue;
                     }
-                    scope.flags.remove(Flags::CHANGED);
+                    scope.marks.remove(Marks::CHANGED);
                     scope.element = (!scope.is(Flags::CHUNK)).then(|| outline.add_fragment());
                     let (element, end) = (scope.element, table.len_of(segment));
                     open.push(top);

@@ -5,7 +5,7 @@ use std::mem;
 use super::Aftermath;
 use crate::composer::core::Core;
 use crate::composer::layout::{Effect, Entry, Slot};
-use crate::composer::scope::{Flags, ScopeId, reader};
+use crate::composer::scope::{Flags, Marks, ScopeId, reader};
 use crate::composer::ticket::Ticket;
 use crate::composer::unit::UnitId;
 
@@ -50,9 +50,9 @@ impl Core {
                 continue;
             }
             scope.flags = (scope.flags - Flags::ROOT) | Flags::BURIED | Flags::DORMANT;
-            let flags = scope.flags;
+            let (flags, marks) = (scope.flags, scope.marks);
             self.subscriber.forget(reader(id));
-            if flags.contains(Flags::BRANCHING) {
+            if marks.contains(Marks::BRANCHING) {
                 self.table
                     .entries(id)
                     .for_each(|entry| note_removed(entry, aftermath));

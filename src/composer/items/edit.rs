@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tree::Rows;
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Flags, Marks, ScopeId};
 use crate::slot_table::Anchor;
 
 /// The rows that came, went or moved in a list since its last commit.
@@ -55,7 +55,7 @@ impl Rows<'_> {
             return;
         }
         // A second edit before the commit would have to be merged with the first.
-        if whole || self.core.table[self.list].is(Flags::TOUCHED) {
+        if whole || self.core.table[self.list].marks.intersects(Marks::TOUCHED) {
             self.core.restructure();
         } else {
             self.core.touch();

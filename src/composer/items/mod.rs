@@ -17,7 +17,7 @@ use super::core::Core;
 use super::env::Env;
 use super::erased::Erased;
 use super::info::{Info, Site};
-use super::scope::{Body, Flags, ScopeId};
+use super::scope::{Body, Flags, Marks, ScopeId};
 use crate::slot_table::Cursor;
 use crate::snapshot::{FrozenList, Splice, StateList};
 use crate::sorting::sort_by_number;
@@ -80,7 +80,7 @@ impl<A: 'static> Composer<A> {
                 may_differ || other_list
             },
         );
-        self.core.table[id].flags |= Flags::BRANCHING;
+        self.core.table[id].marks |= Marks::BRANCHING;
         self.core.call(id);
     }
 }

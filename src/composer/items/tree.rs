@@ -7,7 +7,7 @@ use crate::composer::core::Core;
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::{Entry, Group};
 use crate::composer::params::closure::ClosureTypes;
-use crate::composer::scope::{Flags, Scope, ScopeId};
+use crate::composer::scope::{Flags, Marks, Scope, ScopeId};
 
 static CHUNK: Info = Info::built_in("items");
 
@@ -163,12 +163,8 @@ impl Rows<'_> {
     }
 
     fn chunk_of(&mut self, entries: impl ExactSizeIterator<Item = Entry>) -> Entry {
-        let scope = Scope::new(
-            &CHUNK,
-            self.core.env.clone(),
-            None,
-            Flags::CHUNK | Flags::BRANCHING,
-        );
+        let mut scope = Scope::new(&CHUNK, self.core.env.clone(), None, Flags::CHUNK);
+        scope.marks |= Marks::BRANCHING;
         let segment = self.core.table.create(entries.len(), scope);
         let mut rows = 0;
         for (index, entry) in entries.enumerate() {

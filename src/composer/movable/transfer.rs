@@ -2,7 +2,7 @@
 
 use crate::composer::core::Core;
 use crate::composer::pass::Round;
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Flags, Marks, ScopeId};
 use crate::composer::ticket::Tie;
 use crate::composer::unit::{Phase, UnitId};
 use crate::slot_table::Anchor;
@@ -63,10 +63,10 @@ impl Core {
         // If the former place comes back into use, it finds itself vacant.
         self.force(former);
         self.pass.unit = instance.unit;
-        self.mark_changed(former, Flags::CHANGED);
-        self.table[place.scope].flags |= Flags::BRANCHING;
+        self.mark_changed(former, Marks::CHANGED);
+        self.table[place.scope].marks |= Marks::BRANCHING;
         self.pass.unit = place.unit;
-        self.mark_changed(place.scope, Flags::CHANGED);
+        self.mark_changed(place.scope, Marks::CHANGED);
         let anchor = self.table.anchor_of(instance.scope);
         self.changes().moved.push(anchor);
         if instance.unit != place.unit {
