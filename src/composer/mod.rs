@@ -70,6 +70,6 @@ pub use node::NodeBuilder;
 pub(crate) use pass::{ShouldPause, is_composing};
 pub use paused::PausedComposition;
 pub use remember::Invalidator;
-pub(crate) use runtime::{Demand, Monitor, Parent, Runtime};
+pub(crate) use runtime::{Demand, Monitor, Parent, Present, Runtime};
 pub use subcomposer::{Subcomposer, Sublayout};
 pub use warning::Warning;

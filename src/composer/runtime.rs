@@ -40,6 +40,9 @@ pub(crate) struct Runtime {
     pub(super) presenting: Cell<bool>,
 }
 
+/// What the host runs under a frame's snapshot. It is told whether the tree changed.
+pub(crate) type Present<'a> = Option<&'a mut dyn FnMut(&mut dyn Any, bool)>;
+
 /// What the compositions are waiting for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Demand {
@@ -97,7 +100,7 @@ impl Runtime {
         &self,
         tree: &mut dyn Any,
         should_pause: ShouldPause<'_, '_>,
-        present: Option<&mut dyn FnMut(&mut dyn Any, bool)>,
+        present: Present<'_>,
     ) -> Result<bool, Error> {
         if present.is_none() && self.demand() == Demand::Nothing {
             crate::snapshot::drop_returned();
@@ -110,8 +113,12 @@ impl Runtime {
             core.take_invalidations(Some(round.pin.insert(self.subscriber.pin())));
         }
         if !core.advance(&mut round, should_pause) {
+            round.newest.get_or_insert(core.units_made);
             core.frame = Some(round);
             return core.take_errors(0).map(|()| false);
+        }
+        if round.newest.take().is_some() {
+            core.unblock(false);
         }
         let pin = round.pin.take().filter(|_| present.is_some());
         core.close_round(&round);
@@ -218,9 +225,10 @@ impl Runtime {
     /// Runs every cleanup, and leaves the nodes to their owner.
     pub(crate) fn shut_down(&self) {
         // A cleanup may start another composition.
+        let mut seen = 0;
         while let Ok(mut core) = self.core.try_borrow_mut() {
             core.take_requests();
-            if core.units.is_empty() {
+            if std::mem::replace(&mut seen, core.units_made) == core.units_made {
                 break;
             }
             let tickets: Vec<_> = core

@@ -16,15 +16,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use crate::applier::Applier;
-use crate::composer::{Composer, Composition, Error, Runtime, ShouldPause, Warning};
+use crate::composer::{Composer, Composition, Error, Present, Runtime, ShouldPause, Warning};
 use crate::effect::Clock;
 #[cfg(not(target_family = "wasm"))]
 pub use presenter::{Presenter, ThreadPresenter};
 pub use waking::NextFrame;
 use waking::Scheduler;
-
-/// What the host runs under a frame's snapshot. It is told whether the tree changed.
-type Present<'a> = Option<&'a mut dyn FnMut(&mut dyn Any, bool)>;
 
 /// Keeps compositions on a tree of type `A` up to date, one [`frame`](Self::frame) at a time.
 ///

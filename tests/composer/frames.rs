@@ -200,6 +200,26 @@ fn steady_writes_cannot_starve_a_budget() {
 }
 
 #[test]
+fn a_stream_of_new_compositions_cannot_starve_a_budget() {
+    let (mut scene, state) = three_readers();
+    state.set(1);
+    let mut started = Vec::new();
+    while scene.slice() {
+        assert!(started.len() < 3, "the frame keeps taking on more work");
+        let (recomposer, tree) = scene.parts();
+        let root = tree.add_root("late");
+        let content = clone!(state, move |cx: &mut Cx| (0..3)
+            .for_each(|_| reader(cx, &state)));
+        started.push((root, recomposer.compose(root, content)));
+    }
+    assert_eq!(scene.text(), "1, 1, 1");
+    assert!(scene.frame());
+    for (root, _) in &started {
+        assert_eq!(scene.tree().text_below(*root), "1, 1, 1");
+    }
+}
+
+#[test]
 fn a_composition_can_be_disposed_or_given_content_while_its_frame_is_paused() {
     let (mut scene, state) = three_readers();
     state.set(1);

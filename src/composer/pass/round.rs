@@ -21,6 +21,9 @@ pub(in crate::composer) struct Round {
     pub(in crate::composer) unfinished: Vec<UnitId>,
     /// Whether this is a frame's round, which every ready composition joins.
     pub(in crate::composer) is_frame: bool,
+    /// Once a frame has paused: the serial of the newest composition then. Those that the host starts
+    /// later wait for the next round, or a stream of them would keep this one from ending.
+    pub(in crate::composer) newest: Option<u64>,
 }
 
 impl Core {
@@ -86,8 +89,12 @@ impl Core {
         self.take_requests();
         while let Some(id) = self.first_ready() {
             self.ready.pop();
-            if self.waits_for_parent(id) {
-                self.blocked.push(self.units[id.index()].ticket.clone());
+            let unit = &self.units[id.index()];
+            let is_late = round
+                .newest
+                .is_some_and(|newest| unit.serial > newest && unit.ticket.parent.is_none());
+            if is_late || self.waits_for_parent(id) {
+                self.blocked.push(unit.ticket.clone());
                 continue;
             }
             let first = self.outermost_ready(id);
