@@ -52,6 +52,8 @@ pub use snapshot::{
 mod capacity;
 mod composer;
 mod effect;
+#[cfg(feature = "inspect")]
+pub mod inspect;
 mod invariant;
 #[cfg(feature = "live-literals")]
 pub mod live;

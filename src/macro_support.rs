@@ -25,6 +25,8 @@ pub use crate::composer::params::rule::{
 };
 pub use crate::composer::params::shared::{Loans, Shared};
 pub use crate::composer::{Copied, Group, Info, Kept, Kind, Site, Text};
+#[cfg(feature = "inspect")]
+pub use crate::inspect::arguments::*;
 #[cfg(feature = "live-literals")]
 pub use {crate::live::support::*, inventory::submit};
 

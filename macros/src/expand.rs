@@ -113,15 +113,22 @@ impl Composable {
             true => shared_body::identity(),
             false => self.plain_identity(),
         };
-        self.call(&self.composer.name, &identity, &info, arguments, |paths| {
-            let mut bindings = TokenStream::new();
-            for (parameter, path) in self.parameters.iter().zip(paths) {
-                let restore = |kept: &TokenStream| self.restore(parameter, kept, path);
-                bindings.extend(self.bind(rewriter, parameter, &kept_at(path), restore));
-            }
-            let body = rewriter.body(written);
-            quote!(#bindings #body)
-        })
+        self.call(
+            &self.composer.name,
+            &identity,
+            &info,
+            &self.parameters,
+            arguments,
+            |paths| {
+                let mut bindings = TokenStream::new();
+                for (parameter, path) in self.parameters.iter().zip(paths) {
+                    let restore = |kept: &TokenStream| self.restore(parameter, kept, path);
+                    bindings.extend(self.bind(rewriter, parameter, &kept_at(path), restore));
+                }
+                let body = rewriter.body(written);
+                quote!(#bindings #body)
+            },
+        )
     }
 
     fn inline(&self, rewriter: &mut Rewriter, reason: &str, mut written: Block) -> TokenStream {
@@ -151,11 +158,12 @@ impl Composable {
             syn::ReturnType::Type(_, ty) if matches!(**ty, syn::Type::Never(_)) => None,
             output => Some(output).filter(|it| !types::mentions(it, &|ident| ident == "impl")),
         };
-        let body = rewriter.body(written);
+        let (describe, body) = (self.describe_inline_call(), rewriter.body(written));
         quote! {
             let mut #group = #cx.#open(::core::panic::Location::caller(), #info);
             let #cx = &mut *#group;
             let _ = &#cx;
+            #describe
             #support::run(|| #output { #bindings #body })
         }
     }

@@ -50,12 +50,13 @@ impl Composable {
         cx: &Ident,
         identity: &TokenStream,
         info: &TokenStream,
+        parameters: &[Parameter],
         arguments: Vec<TokenStream>,
         body: impl FnOnce(&[TokenStream]) -> TokenStream,
     ) -> TokenStream {
         let (support, kept) = (&self.support, hidden("_kept"));
         let original = hidden("_original");
-        let (arguments, paths) = tuple(arguments, &quote!());
+        let (arguments, paths) = self.inspectable_tuple(parameters, arguments);
         let body = body(&paths);
         quote! {
             #support::call(
@@ -230,7 +231,7 @@ impl Composable {
         let info = self.info(&name, &quote!(Content), &inputs);
         let mut arguments: Vec<_> = inputs.iter().map(|it| self.argument(it)).collect();
         arguments.push(quote!(#support::content(#handle)));
-        let call = self.call(&names[composer], &self.plain_identity(), &info, arguments, |paths| {
+        let call = self.call(&names[composer], &self.plain_identity(), &info, &inputs, arguments, |paths| {
             let bindings = inputs.iter().zip(paths).map(|(input, path)| {
                 let (name, value) = (&input.argument, self.restore(input, &kept_at(path), path));
                 quote!(let #name = #value;)
@@ -260,7 +261,10 @@ fn trampoline_name(parameter: &Parameter) -> Ident {
 }
 
 /// Puts `items` in a tuple, nested if they are many, and says where each is found from `root`.
-fn tuple(mut items: Vec<TokenStream>, root: &TokenStream) -> (TokenStream, Vec<TokenStream>) {
+pub(crate) fn tuple(
+    mut items: Vec<TokenStream>,
+    root: &TokenStream,
+) -> (TokenStream, Vec<TokenStream>) {
     let field = |index| {
         let index = Index::from(index);
         quote!(#root.#index)

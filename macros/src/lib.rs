@@ -10,6 +10,7 @@ mod composable;
 mod defaults;
 mod expand;
 mod function;
+mod inspect;
 mod keep;
 mod optional;
 mod parameter;

@@ -10,7 +10,7 @@ use super::env::Env;
 use super::error::Error;
 use super::info::Site;
 use crate::slot_table::Anchor;
-use crate::snapshot::Trigger;
+use crate::snapshot::{Subject, Trigger};
 
 pub(super) struct Boundary {
     /// The scope that calls `cx.boundary`.
@@ -123,7 +123,7 @@ impl<A> Composer<A> {
     ) {
         let site = Location::caller();
         let (boundary, env) = self.keep_boundary(site);
-        boundary.changed.track();
+        boundary.changed.track_as(&Subject::BOUNDARY);
         let cx = &mut *self.__branch(site, 0);
         if boundary.error.borrow().is_none() {
             let (start, was_deferring) = (cx.core.cursor.index, cx.core.pass.deferring);

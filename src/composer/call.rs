@@ -13,6 +13,7 @@ use super::matching::Unclaimed;
 use super::params::Params;
 use super::params::closure::ClosureTypes;
 use super::scope::{Body, BoxedBody, Flags, Marks, Scope, ScopeId, reader};
+use super::tools::Why;
 use crate::slot_table::Cursor;
 
 impl Core {
@@ -114,9 +115,12 @@ impl Core {
         let scope = &self.table[id];
         if !Rc::ptr_eq(&scope.env, &self.env) {
             self.replace_env_of(id);
+            self.note_call(id);
             return true;
         }
-        scope.is(Flags::STALE) || scope.has_work()
+        let has_work = scope.is(Flags::STALE) || scope.has_work();
+        self.note_call(id);
+        has_work
     }
 
     /// A scope runs again when the set of locals around it is another one.
@@ -132,18 +136,18 @@ impl Core {
         let scope = &mut self.table[id];
         scope.flags |= Flags::STALE;
         scope.env = self.env.clone();
+        self.note_forced(id, Why::Locals);
     }
 
     /// Runs a scope's body. Its level is on the pass's path.
     pub(super) fn run(&mut self, id: ScopeId) {
         let scope = &mut self.table[id];
+        let flags = scope.flags;
         scope
             .flags
             .remove(Flags::WORK | Flags::FAILED | Flags::DORMANT);
         scope.flags |= Flags::STALE;
         let (body, env, info) = (scope.body.take(), scope.env.clone(), scope.info);
-        let _span = crate::trace::composable(info);
-        self.note_run(info);
         let observation = self.subscriber.observe(reader(id));
         let mut running = Running {
             outer_cursor: mem::replace(&mut self.cursor, Cursor::at_start_of(&self.table, id)),
@@ -153,6 +157,7 @@ impl Core {
             body,
             core: self,
         };
+        let _watched = running.core.watch_run(id, info, flags);
         if let Some(body) = &mut running.body {
             body.as_mut().run(running.core);
         }

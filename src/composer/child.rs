@@ -20,7 +20,7 @@ use super::ticket::{Mount, Ticket, Tie};
 use super::unit::{Phase, UnitId};
 use crate::applier::Applier;
 use crate::slot_table::Anchor;
-use crate::snapshot::Trigger;
+use crate::snapshot::{Subject, Trigger};
 
 static CONTEXT: Info = Info::built_in("context");
 
@@ -47,7 +47,7 @@ impl Context {
 
     /// The environment at the anchor. It is a tracked read.
     pub(super) fn read_env(&self) -> Rc<Env> {
-        self.env_changed.track();
+        self.env_changed.track_as(&Subject::LOCALS);
         self.env.borrow().clone()
     }
 

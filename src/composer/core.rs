@@ -8,14 +8,15 @@ use super::call::SizeHints;
 use super::commit::Builder;
 use super::env::Env;
 use super::error::Error;
-use super::info::{Info, Site};
+use super::info::Site;
 use super::layout::Table;
 use super::matching::Unclaimed;
 use super::params::Params;
 use super::pass::{Pass, Round};
-use super::runtime::{Monitor, Runtime};
+use super::runtime::Runtime;
 use super::scope::{Marks, ScopeId};
 use super::ticket::{Requests, Ticket};
+use super::tools::Tools;
 use super::unit::{Changes, Unit, UnitId};
 use super::warning::Warnings;
 use crate::applier::Outline;
@@ -61,7 +62,7 @@ pub(crate) struct Core {
 
     pub(super) errors: Vec<Error>,
     pub(super) warnings: Warnings,
-    pub(super) monitor: Option<Rc<dyn Monitor>>,
+    pub(super) tools: Tools,
 
     // Working space and caches.
     pub(super) hasher: foldhash::fast::RandomState,
@@ -105,7 +106,7 @@ impl Core {
             frame: None,
             errors: Vec::new(),
             warnings: Warnings::default(),
-            monitor: None,
+            tools: Tools::default(),
             hasher: foldhash::fast::RandomState::default(),
             spare_unclaimed: Vec::new(),
             size_hints: SizeHints::default(),
@@ -147,13 +148,6 @@ impl Core {
         if !listed {
             let anchor = self.table.anchor_of(id);
             self.changes().touched.push(anchor);
-        }
-    }
-
-    #[inline]
-    pub(super) fn note_run(&self, info: &'static Info) {
-        if let Some(monitor) = &self.monitor {
-            monitor.ran(info);
         }
     }
 }

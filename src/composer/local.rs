@@ -13,7 +13,7 @@ use super::env::{Binding, Env, LocalId};
 use super::info::Site;
 use super::params::Staged;
 use super::params::latest::LatestCell;
-use crate::snapshot::untracked;
+use crate::snapshot::{Subject, untracked};
 
 /// A value that a composable [provides](Composer::provide) to everything it calls, at any depth.
 ///
@@ -179,7 +179,7 @@ fn read<T: Clone + PartialEq + 'static>(env: &Rc<Env>, local: &Local<T>) -> T {
     };
     match provided {
         Provided::Static(source) => value_of(source),
-        Provided::Dynamic(cell) => value_of(&cell.read()),
+        Provided::Dynamic(cell) => value_of(&cell.read(&Subject::LOCAL)),
     }
 }
 
@@ -213,6 +213,7 @@ struct Provision<What> {
 }
 
 impl Core {
+    #[cfg_attr(feature = "inspect", track_caller)]
     fn provide<T: PartialEq + 'static>(
         &mut self,
         site: Site,

@@ -8,6 +8,7 @@ use super::core::Core;
 use super::info::Info;
 use super::input::{Input, Kept, Lent};
 use super::scope::{Body, Flags};
+use super::tools::Why;
 
 static MEMO: Info = Info::built_in("memo");
 
@@ -29,7 +30,7 @@ where
         let result = Some((self.block)(Composer::of(core), self.keys.lend()));
         if result != self.result {
             if let Some(caller) = core.table.parent_of(core.scope()) {
-                core.rerun_entered(caller);
+                core.rerun_entered(caller, Why::Memo);
             }
             self.result = result;
         }

@@ -48,6 +48,7 @@ mod scope;
 mod subcomposer;
 mod target;
 mod ticket;
+mod tools;
 mod unit;
 mod warning;
 
@@ -70,6 +71,7 @@ pub use node::NodeBuilder;
 pub(crate) use pass::{ShouldPause, is_composing};
 pub use paused::PausedComposition;
 pub use remember::Invalidator;
-pub(crate) use runtime::{Demand, Monitor, Parent, Present, Runtime};
+pub(crate) use runtime::{Demand, Parent, Present, Runtime};
 pub use subcomposer::{Subcomposer, Sublayout};
+pub(crate) use tools::Monitor;
 pub use warning::Warning;

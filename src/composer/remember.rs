@@ -12,7 +12,7 @@ use super::info::Site;
 use super::input::{Input, Kept, Lent};
 use super::layout::{Entry, Slot, fingerprint, same_site};
 use super::params::Params;
-use crate::snapshot::{Derived, State, ThreadState, Trigger};
+use crate::snapshot::{Derived, State, Subject, ThreadState, Trigger};
 
 /// The slot of one call, which is vacant if it is new or its value is out of date.
 pub(crate) struct ValueSlot<'a, T> {
@@ -241,7 +241,7 @@ impl<A> Composer<A> {
     #[track_caller]
     pub fn invalidator(&mut self) -> Invalidator {
         let invalidator = self.remember(|| Invalidator(Rc::default()));
-        invalidator.0.track();
+        invalidator.0.track_as(&Subject::INVALIDATOR);
         invalidator
     }
 }

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::core::Core;
 use super::error::{Error, ErrorKind};
-use super::info::Info;
 use super::pass::{Composing, ShouldPause};
 use super::target::{InHand, Target};
 use super::ticket::{Mount, Requests, Ticket};
+use super::tools::Monitor;
 use super::unit::UnitId;
 use super::warning::Warning;
 use crate::applier::Applier;
@@ -22,12 +22,6 @@ pub(crate) trait Parent: Any {
 
     /// Services for the layers that stand on the composer.
     fn services(&self) -> &dyn Any;
-}
-
-/// Hears of what the composer does, for tools.
-pub(crate) trait Monitor {
-    /// The body of a composable, inline or not, is about to run.
-    fn ran(&self, info: &'static Info);
 }
 
 pub(crate) struct Runtime {
@@ -263,7 +257,7 @@ impl Runtime {
     }
 
     pub(crate) fn set_monitor(&self, monitor: Option<Rc<dyn Monitor>>) {
-        self.core.borrow_mut().monitor = monitor;
+        self.core.borrow_mut().tools.monitor = monitor;
     }
 
     #[inline]

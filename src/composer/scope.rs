@@ -17,6 +17,9 @@ pub(super) trait Body: 'static {
 
     /// Called when the scope's remembered state is reset for reuse.
     fn reset(&mut self) {}
+
+    #[cfg(feature = "inspect")]
+    fn describe(&self, _: &mut crate::inspect::Arguments) {}
 }
 
 impl<T: Body> Widen<T> for dyn Body {

@@ -20,6 +20,7 @@ use super::node::Factory;
 use super::runtime::{Parent, Runtime};
 use super::scope::{Body, BoxedBody, Flags, Scope};
 use super::target::Target;
+use super::tools::Why;
 use super::unit::{Changes, Phase, Unit, UnitId};
 use crate::snapshot::Trigger;
 
@@ -337,7 +338,7 @@ impl Core {
             }));
         }
         if run {
-            self.force(root);
+            self.force(root, Why::Content);
         }
         if retry {
             self.retry(id);
@@ -351,7 +352,7 @@ impl Core {
                 .live_scope(anchor)
                 .filter(|&scope| self.table[scope].is(Flags::FAILED))
             {
-                self.force(scope);
+                self.force(scope, Why::Retry);
             }
         }
     }

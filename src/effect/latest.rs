@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::handle::handle;
 use crate::composer::Composer;
 use crate::composer::params::latest::LatestCell;
+use crate::snapshot::Subject;
 
 /// The newest value given to one call of [`Composer::latest`].
 ///
@@ -27,7 +28,7 @@ impl<T> Latest<T> {
 
     /// Borrows the value. The borrow may last across an `await`, and keeps showing the same value.
     pub fn read(&self) -> impl Deref<Target = T> {
-        self.0.read()
+        self.0.read(&Subject::LATEST)
     }
 }
 

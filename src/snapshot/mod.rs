@@ -46,7 +46,7 @@ pub use state::State;
 pub use store::{ChangeListener, on_change};
 pub use stream::{StateStream, state_stream};
 pub use track::untracked;
-pub(crate) use track::{Cause, Reader, Stale, Subscriber, Trigger};
+pub(crate) use track::{Cause, Reader, Stale, Subject, Subscriber, Trigger};
 pub use value::Ref;
 pub use view::{ApplyError, MutableSnapshot, Snapshot, global, transact, try_transact};
 pub(crate) use view::{Pin, PinGuard};

@@ -103,6 +103,7 @@ impl Aftermath {
                 // One at a time, since a second panic within one drop would abort.
                 core.table.drop_entries(scope);
                 buried.pop();
+                core.note_freed(scope);
                 core.table.free(scope);
             }
         })) {

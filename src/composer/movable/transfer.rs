@@ -4,6 +4,7 @@ use crate::composer::core::Core;
 use crate::composer::pass::Round;
 use crate::composer::scope::{Flags, Marks, ScopeId};
 use crate::composer::ticket::Tie;
+use crate::composer::tools::Why;
 use crate::composer::unit::{Phase, UnitId};
 use crate::slot_table::Anchor;
 
@@ -61,7 +62,7 @@ impl Core {
             self.link(instance.scope);
         }
         // If the former place comes back into use, it finds itself vacant.
-        self.force(former);
+        self.force(former, Why::Moved);
         self.pass.unit = instance.unit;
         self.mark_changed(former, Marks::CHANGED);
         self.table[place.scope].marks |= Marks::BRANCHING;
@@ -87,7 +88,7 @@ impl Core {
                 && self.table[scope].is(Flags::FAILED)
                 && self.ancestry(scope).any(|outer| outer == instance.scope)
             {
-                self.force(scope);
+                self.force(scope, Why::Moved);
             }
         }
     }

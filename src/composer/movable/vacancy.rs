@@ -10,6 +10,7 @@ use super::transfer::Located;
 use crate::composer::core::Core;
 use crate::composer::pass::Round;
 use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::tools::Why;
 use crate::slot_table::Anchor;
 
 /// What one composition has asked for in the round under way.
@@ -109,7 +110,7 @@ impl Core {
             }
         }
         for place in ready.iter().rev() {
-            self.force(place.scope);
+            self.force(place.scope, Why::Moved);
             if round.unfinished.last() != Some(&place.unit) {
                 round.unfinished.push(place.unit);
             }
@@ -137,7 +138,7 @@ impl Core {
                 match self.owner_of(scope) {
                     (unit, true) => vacancies.push((Located { scope, unit }, instances)),
                     // If the content around it is claimed later, it asks again.
-                    (_, false) => self.force(scope),
+                    (_, false) => self.force(scope, Why::Moved),
                 }
             }
         }

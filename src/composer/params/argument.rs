@@ -42,6 +42,10 @@ pub trait Kept: 'static {
     /// Offers shared copies to the composables that the body calls.
     #[inline]
     fn lend(&self, _loans: &mut Loans) {}
+
+    /// Lists the arguments for an inspector.
+    #[cfg(feature = "inspect")]
+    fn describe(&self, _: &Self::Original<'_>, _: &mut crate::inspect::Arguments) {}
 }
 
 /// A type that a restartable composable can keep, and hand to each run of its body.
@@ -66,7 +70,7 @@ impl<T: Clone> Keepable for T {
 
 /// An argument that was passed by value, and is compared by `R`.
 #[derive(Debug)]
-pub struct Value<T, R>(T, PhantomData<R>);
+pub struct Value<T, R>(pub(crate) T, PhantomData<R>);
 
 /// Wraps an argument that was passed by value.
 #[inline(always)]

@@ -30,6 +30,11 @@ where
             (self.body)(Composer::of(core), &self.kept, original);
         }
     }
+
+    #[cfg(feature = "inspect")]
+    fn describe(&self, arguments: &mut crate::inspect::Arguments) {
+        self.kept.describe(&Default::default(), arguments);
+    }
 }
 
 /// Calls a composable whose signature allows it to restart.
@@ -76,6 +81,8 @@ fn run_inline<A: 'static, Args: Argument>(
         }
         vacant => vacant.insert(args.keep(&mut cx.core.params)),
     };
+    #[cfg(feature = "inspect")]
+    cx.__describe(|arguments| kept.describe(&original, arguments));
     let lending = Lending::begin(&mut cx.core, kept);
     body(Composer::of(lending.core), kept, original);
 }

@@ -10,6 +10,7 @@ use std::{fmt, mem};
 
 use super::latest::Views;
 use super::{Params, Staged};
+use crate::snapshot::Subject;
 
 /// Room for one closure, of a type that it does not show.
 pub trait Place<D: ?Sized>: Any {
@@ -217,9 +218,12 @@ impl<D: ?Sized + 'static> ClosureCell<D> {
     /// A tracked read.
     pub(super) fn read(&self) -> Ref<'_, D> {
         let parts = self.0.parts();
-        Ref::map(parts.at(parts.header.views.read()).borrow(), |place| {
-            place.get().expect("a view's place is never emptied")
-        })
+        Ref::map(
+            parts
+                .at(parts.header.views.read(&Subject::CLOSURE))
+                .borrow(),
+            |place| place.get().expect("a view's place is never emptied"),
+        )
     }
 
     /// The place of the pending closure, without tracking.

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, Ref, RefCell};
 
 use super::Staged;
 use crate::composer::is_composing;
-use crate::snapshot::Trigger;
+use crate::snapshot::{Subject, Trigger};
 
 /// Room for values that never move, so that one can be replaced while it is borrowed.
 ///
@@ -69,13 +69,13 @@ pub(super) struct Views {
 impl Views {
     /// The place for a tracked read: the pending one while composing, else the committed one.
     #[inline]
-    pub(super) fn read(&self) -> usize {
+    pub(super) fn read(&self, subject: &'static Subject) -> usize {
         let view = if is_composing() {
             &self.pending
         } else {
             &self.committed
         };
-        view.readers.track();
+        view.readers.track_as(subject);
         view.place.get()
     }
 
@@ -91,6 +91,7 @@ impl Views {
 
     /// Offers places to `try_store` until it takes one, which becomes the pending one.
     #[inline]
+    #[cfg_attr(feature = "inspect", track_caller)]
     pub(super) fn replace(&self, mut try_store: impl FnMut(usize) -> bool) {
         let mut index = usize::from(self.committed.place.get() == 0);
         while !try_store(index) {
@@ -130,8 +131,8 @@ impl<T> LatestCell<T> {
     }
 
     /// A tracked read: of the pending value while composing, else of the committed one.
-    pub(crate) fn read(&self) -> Ref<'_, T> {
-        self.value(self.views.read())
+    pub(crate) fn read(&self, subject: &'static Subject) -> Ref<'_, T> {
+        self.value(self.views.read(subject))
     }
 
     /// The pending value, without tracking.
@@ -152,6 +153,7 @@ impl<T> LatestCell<T> {
     }
 
     /// Makes `value` the pending value, and invalidates the scopes that read the last one.
+    #[cfg_attr(feature = "inspect", track_caller)]
     pub(crate) fn replace(&self, value: T) {
         let mut value = Some(value);
         self.views

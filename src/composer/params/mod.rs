@@ -27,12 +27,15 @@ pub(crate) mod shared;
 use std::fmt;
 use std::rc::Rc;
 
+use super::tools::ChangedArguments;
+
 /// What the parameters of all composables on one runtime share.
 #[derive(Default)]
 pub struct Params {
     copies: shared::Copies,
     handle_types: closure::HandleTypes,
     staged: Vec<Rc<dyn Staged>>,
+    pub(crate) changed: ChangedArguments,
 }
 
 /// A value that composition already sees, and that everything else sees after the commit.

@@ -7,6 +7,7 @@ use super::{Level, ShouldPause};
 use crate::capacity;
 use crate::composer::core::Core;
 use crate::composer::scope::{Flags, ScopeId, reader};
+use crate::composer::tools::Why;
 
 /// Takes the path back to where a call found it, also when the callee unwinds.
 struct Visiting<'a> {
@@ -135,17 +136,20 @@ impl Core {
         self.table[id].flags.remove(Flags::DOUBTFUL);
         // A calculation that panics does so again in the body, inside the boundaries around its read.
         catch_unwind(AssertUnwindSafe(|| {
-            self.subscriber.revalidate(reader(id)).is_some()
+            let cause = self.subscriber.revalidate(reader(id));
+            self.note_revalidated(id, cause);
+            cause.is_some()
         }))
         .unwrap_or(true)
     }
 
     /// Makes a scope on the path run again, unless it is running.
-    pub(in crate::composer) fn rerun_entered(&mut self, id: ScopeId) {
+    pub(in crate::composer) fn rerun_entered(&mut self, id: ScopeId, why: Why) {
         let scope = &mut self.table[id];
         if scope.body.is_some() {
             scope.flags |= Flags::MUST_RUN;
             self.pass.rewind = Some(id);
+            self.note_forced(id, why);
         }
     }
 

@@ -10,6 +10,7 @@ use crate::composer::error::{Error, StackFrame};
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::{Entry, Group};
 use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::tools::Why;
 
 /// An error on its way to a boundary, or else to the host. Meanwhile all calls are deferred.
 pub(in crate::composer) struct Failure {
@@ -31,13 +32,12 @@ pub(super) struct Unwinding {
 impl Core {
     #[inline]
     pub(in crate::composer) fn begin_inline_call(&mut self, site: Site, info: &'static Info) {
-        self.note_run(info);
         let depth = self.pass.path.levels.len();
         self.pass.inline_calls.push(InlineCall {
             site,
             info,
             depth,
-            _span: crate::trace::composable(info),
+            _watched: self.watch_inline_call(site, info),
         });
     }
 
@@ -134,7 +134,7 @@ impl Core {
         }
         owner
             .into_iter()
-            .for_each(|owner| self.rerun_entered(owner));
+            .for_each(|owner| self.rerun_entered(owner, Why::Boundary));
         true
     }
 
@@ -167,7 +167,7 @@ impl Core {
             interrupted,
         } = failure;
         for scope in interrupted.into_iter().filter(|&scope| scope != culprit) {
-            self.force(scope);
+            self.force(scope, Why::Interrupted);
         }
         let flags = &mut self.table[culprit].flags;
         // An input that has changed since it failed would not wake it again.

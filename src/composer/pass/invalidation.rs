@@ -5,6 +5,7 @@ use std::mem;
 use crate::composer::core::Core;
 use crate::composer::layout::Entry;
 use crate::composer::scope::{Flags, ScopeId, scope_of};
+use crate::composer::tools::Why;
 use crate::composer::unit::{Phase, UnitId};
 use crate::snapshot::{Pin, Stale};
 
@@ -73,6 +74,7 @@ impl Core {
                 }
             }
         }
+        self.note_stale(id, stale);
         self.table[id].flags |= match stale {
             Stale::Changed(_) => Flags::MUST_RUN,
             Stale::Maybe => Flags::DOUBTFUL,
@@ -82,7 +84,8 @@ impl Core {
     }
 
     /// Makes a scope run in the next pass of its composition, which has none under way.
-    pub(in crate::composer) fn force(&mut self, id: ScopeId) {
+    pub(in crate::composer) fn force(&mut self, id: ScopeId, why: Why) {
+        self.note_forced(id, why);
         self.table[id].flags |= Flags::MUST_RUN;
         self.link(id);
         if let (unit, true) = self.owner_of(id) {

@@ -16,6 +16,7 @@ use std::cell::Cell;
 
 use super::info::{Info, Site};
 use super::scope::ScopeId;
+use super::tools::Watched;
 use super::unit::UnitId;
 pub(super) use failure::Failure;
 pub(super) use round::Round;
@@ -54,7 +55,7 @@ struct Level {
 }
 
 struct InlineCall {
-    _span: crate::trace::Span,
+    _watched: Watched,
     site: Site,
     info: &'static Info,
     /// The length of the path when it was called.

@@ -12,4 +12,4 @@ pub use tracker::untracked;
 pub(super) use tracker::{
     ModeGuard, cell_read, derived_read, is_calculating, is_muted, is_tracking,
 };
-pub(crate) use trigger::Trigger;
+pub(crate) use trigger::{Subject, Trigger};

@@ -11,10 +11,30 @@ use crate::snapshot::store::{Commit, StateCell};
 use crate::snapshot::value::Value;
 use crate::snapshot::view::{Current, Pin};
 
-const RULES: Rules = Rules {
-    type_name: || "parameter or local",
-    ..Rules::new::<(), NeverEqual>(Kind::Trigger)
-};
+/// What a trigger stands for. Its name takes the place of a state's type.
+pub(crate) struct Subject(Rules);
+
+impl Subject {
+    const ANY: Self = Self::named(|| "parameter or local");
+    pub(crate) const CLOSURE: Self = Self::named(|| "closure parameter");
+    pub(crate) const LATEST: Self = Self::named(|| "latest value");
+    pub(crate) const LOCAL: Self = Self::named(|| "provided local");
+    pub(crate) const LOCALS: Self = Self::named(|| "set of locals");
+    pub(crate) const INVALIDATOR: Self = Self::named(|| "scope invalidator");
+    pub(crate) const BOUNDARY: Self = Self::named(|| "error boundary");
+
+    const fn named(type_name: fn() -> &'static str) -> Self {
+        Self(Rules {
+            type_name,
+            ..Rules::new::<(), NeverEqual>(Kind::Trigger)
+        })
+    }
+
+    #[cfg(feature = "inspect")]
+    pub(crate) fn name(&self) -> &'static str {
+        (self.0.type_name)()
+    }
+}
 
 /// Invalidates its readers on demand, for something that lives on one thread and outside the
 /// snapshots. It allocates nothing until it is tracked.
@@ -30,11 +50,25 @@ impl Trigger {
     #[inline]
     #[track_caller]
     pub(crate) fn track(&self) {
+        self.track_as(&Subject::ANY);
+    }
+
+    /// Like [`track`](Self::track). Only an inspector tells subjects apart.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn track_as(&self, subject: &'static Subject) {
         if is_tracking() {
+            let rules = || {
+                if cfg!(feature = "inspect") {
+                    &subject.0
+                } else {
+                    &Subject::ANY.0
+                }
+            };
             let made_at = Location::caller();
             let cell = self
                 .0
-                .get_or_init(|| StateCell::new(Value::new(()), &RULES, made_at));
+                .get_or_init(|| StateCell::new(Value::new(()), rules(), made_at));
             cell_read(cell, cell.latest_stamp());
         }
     }

@@ -1,0 +1,8 @@
+//! The inspector and the stability report.
+
+mod causes;
+mod limits;
+mod observers;
+mod outline;
+mod stability;
+mod support;
