@@ -29,7 +29,7 @@ impl Runtime {
         ticket: &Ticket,
         should_pause: ShouldPause<'_, '_>,
     ) -> Result<Progress, Error> {
-        let mut core = self.borrow_core()?;
+        let mut core = self.borrow_core_to_compose()?;
         let earlier_errors = core.errors.len();
         core.take_requests();
         let id = unit_of(ticket)?;

@@ -100,7 +100,7 @@ impl Runtime {
             crate::snapshot::drop_returned();
             return Ok(false);
         }
-        let mut core = self.borrow_core()?;
+        let mut core = self.borrow_core_to_compose()?;
         let mut round = core.frame.take().unwrap_or_default();
         if round.pin.is_none() {
             round.is_frame = true;
@@ -258,6 +258,19 @@ impl Runtime {
 
     pub(crate) fn set_monitor(&self, monitor: Option<Rc<dyn Monitor>>) {
         self.core.borrow_mut().tools.monitor = monitor;
+    }
+
+    /// Guards tell a panic from a return by `thread::panicking`. On a thread that is unwinding
+    /// already they could not, and a panic would discard the state that it had not yet visited.
+    #[inline]
+    pub(super) fn borrow_core_to_compose(&self) -> Result<RefMut<'_, Core>, Error> {
+        if std::thread::panicking() {
+            return Err(Error::misuse(
+                "nothing can be composed while the thread unwinds from a panic. In a destructor, \
+                 call `dispose` or drop the recomposer",
+            ));
+        }
+        self.borrow_core()
     }
 
     #[inline]

@@ -26,7 +26,8 @@ use waking::Scheduler;
 /// Keeps compositions on a tree of type `A` up to date, one [`frame`](Self::frame) at a time.
 ///
 /// It stays on its thread, while state may be written from any. Dropping it runs every cleanup,
-/// and leaves the nodes to the tree's owner.
+/// and leaves the nodes to the tree's owner. A panic in one of those cleanups stops no other, and
+/// only the panic hook reports it: to get it as an error, [dispose](Composition::dispose) first.
 ///
 /// ```
 /// use reprise::prelude::*;
@@ -86,6 +87,8 @@ impl<A: Applier> Recomposer<A> {
     /// If a composable, an effect or a task fails outside any [boundary](Composer::boundary), or the
     /// applier panics. The recomposer can still be used. A composition whose pass failed keeps its
     /// last good tree; the others have gone on, so the tree may have changed.
+    ///
+    /// Also if it has to compose while the thread unwinds from a panic. The work is then left as it is.
     #[inline]
     pub fn frame(&mut self, tree: &mut A, now: Duration) -> Result<bool, Error> {
         self.run_frame(tree, now, None, None)

@@ -234,3 +234,38 @@ fn a_panic_in_the_applier_poisons_that_composition_alone() {
     assert_log(&["-0", "!1"]);
     scene.show(3);
 }
+
+#[test]
+fn an_unwinding_thread_can_dispose_but_composes_nothing_and_loses_nothing() {
+    struct OnDrop<F: FnMut()>(F);
+
+    impl<F: FnMut()> Drop for OnDrop<F> {
+        fn drop(&mut self) {
+            self.0();
+        }
+    }
+
+    let mut scene = Scene::new(0, |cx, n| {
+        assert!(n >= 0, "negative");
+        stateful(cx, "kept");
+    });
+    let mut side = Some(scene.compose_side(|cx| watch(cx, "side")));
+    scene.frame();
+    scene.input.set(-1);
+    let mut outcomes = None;
+    let unwind = std::panic::AssertUnwindSafe(|| {
+        let _guard = OnDrop(|| {
+            let frame = scene.try_frame();
+            outcomes = side
+                .take()
+                .map(|side| (frame, side.dispose(scene.parts().1)));
+        });
+        panic!("the host's own");
+    });
+    std::panic::catch_unwind(unwind).unwrap_err();
+    let (frame, disposal) = outcomes.unwrap();
+    assert_eq!(frame.unwrap_err().kind(), ErrorKind::Misuse);
+    disposal.unwrap();
+    assert_log(&["+side", "-side"]);
+    assert_eq!(scene.show(1), "kept#1");
+}

@@ -54,7 +54,7 @@ impl Core {
 
     #[cold]
     fn note_unusual_exit(&mut self) -> bool {
-        let unwinding = std::thread::panicking() && !self.pass.began_while_panicking;
+        let unwinding = std::thread::panicking();
         if !unwinding {
             // User code has caught the panic.
             self.pass.unwinding = None;

@@ -35,8 +35,6 @@ pub(super) struct Pass {
     rewind: Option<ScopeId>,
     pub(super) failure: Option<Box<Failure>>,
     unwinding: Option<Box<failure::Unwinding>>,
-    /// A pass may run in a destructor while its thread unwinds.
-    began_while_panicking: bool,
     stack_start: usize,
 }
 

@@ -37,7 +37,6 @@ impl Core {
         let _snapshot = round.pin.as_ref().map(Pin::enter);
         let _composing = Composing::set(true);
         self.pass.stack_start = stack_address();
-        self.pass.began_while_panicking = std::thread::panicking();
         let mut progressed = false;
         loop {
             let Some(unit) = round
