@@ -350,10 +350,14 @@ impl<A: Applier> Composer<A> {
     ///
     /// ```
     /// # use reprise::prelude::*;
-    /// # use reprise::testing::{RecordingTree, text};
-    /// fn tooltip(cx: &mut Composer<RecordingTree>) {
+    /// # use reprise::testing::{Host, text};
+    /// let host = Host::new(|cx| {
+    ///     text(cx, "Save");
     ///     cx.portal(|tree| tree.create("layer"), |cx| text(cx, "Saves the file"));
-    /// }
+    /// });
+    /// let layer = host.tree().find("layer").unwrap();
+    /// assert_eq!(host.text(), "Save");
+    /// assert_eq!(host.tree().text_below(layer), "Saves the file");
     /// ```
     #[track_caller]
     pub fn portal(

@@ -15,6 +15,21 @@ use crate::applier::Applier;
 ///
 /// Dropping the handle disposes the composition in the next frame: its nodes are removed and
 /// released, and its effects are cleaned up. The root node has to last until then.
+///
+/// ```
+/// use reprise::Recomposer;
+/// use reprise::testing::{RecordingTree, text};
+///
+/// let (mut tree, mut recomposer) = (RecordingTree::new(), Recomposer::new());
+/// let screen = recomposer.compose(tree.root(), |cx| text(cx, "Loading"));
+/// screen.set_content(|cx| text(cx, "Ready"))?;
+/// recomposer.frame(&mut tree, Default::default())?;
+/// assert_eq!(tree.text(), "Ready");
+///
+/// screen.dispose(&mut tree)?;
+/// assert_eq!(tree.text(), "");
+/// # Ok::<(), reprise::Error>(())
+/// ```
 #[must_use = "a composition is disposed when its handle is dropped"]
 pub struct Composition<A> {
     pub(super) ticket: Rc<Ticket>,

@@ -17,6 +17,24 @@ use crate::applier::Applier;
 /// and, among calls that agree in all of these, its order. Inside a plain function the call sites
 /// are those of that function, so two calls of it are told apart by order alone. Mark it
 /// `#[composable]`, or wrap each call in [`group`](Self::group).
+///
+/// ```
+/// use reprise::prelude::*;
+/// use reprise::testing::{Host, RecordingTree, text};
+///
+/// #[composable]
+/// fn volume(cx: &mut Composer<()>) -> State<u8> {
+///     cx.state(|| 5)
+/// }
+///
+/// #[composable]
+/// fn mixer(cx: &mut Composer<RecordingTree>) {
+///     let level = volume(cx);
+///     text(cx, level.get());
+/// }
+///
+/// assert_eq!(Host::new(mixer).text(), "5");
+/// ```
 #[derive(RefCastCustom)]
 #[repr(transparent)]
 pub struct Composer<A> {

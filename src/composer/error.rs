@@ -9,6 +9,20 @@ type Cause = Arc<dyn std::error::Error + Send + Sync>;
 /// What went wrong in a frame, with the composables around it.
 ///
 /// It prints as its message followed by that stack, innermost first.
+///
+/// ```
+/// use reprise::testing::{Host, RecordingTree};
+/// use reprise::{Composer, ErrorKind, composable};
+///
+/// #[composable]
+/// fn avatar(cx: &mut Composer<RecordingTree>) {
+///     cx.fail("no such user");
+/// }
+///
+/// let error = Host::unstarted(avatar).try_frame().unwrap_err();
+/// assert_eq!((error.kind(), error.message()), (ErrorKind::Failed, "no such user"));
+/// assert_eq!(error.stack()[0].name(), "avatar");
+/// ```
 #[derive(Clone)]
 pub struct Error(Arc<Details>);
 
@@ -134,7 +148,7 @@ impl Error {
     }
 }
 
-fn panic_message(payload: &(dyn Any + Send)) -> &str {
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     text.or_else(|| payload.downcast_ref::<&str>().copied())
         .unwrap_or("a panic without a message")
@@ -152,7 +166,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The same text as `Display`, since this is what `main` and `unwrap` print.
+/// The kind and then the text of `Display`, since this is what `main` and `unwrap` print.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}: {self}", self.kind())

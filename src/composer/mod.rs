@@ -57,6 +57,7 @@ pub use child::{CompositionContext, OwnedComposition};
 pub use composition::Composition;
 pub use context::Composer;
 pub(crate) use core::Core;
+pub(crate) use error::panic_message;
 pub use error::{Error, ErrorKind, StackFrame};
 pub use group::Group;
 pub use info::{Info, Kind, Site};

@@ -13,7 +13,7 @@ use crate::composer::{Demand, Parent};
 use crate::effect::{Schedule, Services};
 
 /// When a [`Recomposer`] next needs a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NextFrame {
     /// Something has changed, or a task is awake.
     Now,
@@ -60,6 +60,7 @@ impl Wake for WakeAll {
 impl<A> Recomposer<A> {
     /// When the next frame is needed.
     #[inline]
+    #[must_use]
     pub fn next_frame(&self) -> NextFrame {
         self.next_frame_given(self.runtime.demand())
     }

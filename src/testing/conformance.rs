@@ -9,6 +9,7 @@ use std::{
 
 use super::script::{Call, Model, ROOT, Script};
 use crate::applier::{Applier, Insertions, Move, Permutation, Removals};
+use crate::composer::panic_message;
 
 const BATCHES: usize = 1000;
 const MOST_STEPS_IN_A_BATCH: usize = 8;
@@ -120,11 +121,8 @@ impl<A: Applier<Node: PartialEq>> Trial<'_, '_, A> {
             self.applier.end_changes();
             self.compare(expected)
         }));
-        let outcome = outcome.unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str);
-            let message = message.or_else(|| panic.downcast_ref::<&str>().copied());
-            Err(format!("it panicked: {}", message.unwrap_or("no message")))
-        });
+        let outcome =
+            outcome.unwrap_or_else(|panic| Err(format!("it panicked: {}", panic_message(&*panic))));
         outcome.map_err(|fault| Nonconformance {
             fault,
             calls: calls[..made].iter().map(Call::to_string).collect(),

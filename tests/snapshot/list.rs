@@ -190,3 +190,12 @@ fn two_snapshots_that_edit_one_list_conflict() {
     list.set(1, 9);
     assert!(draft.apply().is_err() && list.contains(&1));
 }
+
+#[test]
+fn iterating_subscribes_and_does_not_follow_later_edits() {
+    let (list, observer) = (StateList::from(vec![1, 2]), Observer::new());
+    let elements = observer.observe("reader", || list.iter());
+    list.clear();
+    assert_eq!(Vec::from_iter(elements), [1, 2]);
+    assert_eq!(observer.take_invalid(), ["reader"]);
+}

@@ -162,3 +162,14 @@ fn a_set_tracks_each_value_and_ignores_edits_that_change_nothing() {
     assert_eq!((observer.take_invalid(), set.len()), (vec!["b"], 2));
     assert!(before.iter().eq(["a"]));
 }
+
+#[test]
+fn copies_and_snapshots_keep_the_contents_of_their_moment() {
+    let (map, set) = (StateMap::from_iter([(1, 'a')]), StateSet::from_iter([1]));
+    let (entries, values, before) = (map.read(), set.read(), Snapshot::take());
+    map.insert(1, 'b');
+    set.insert(2);
+    assert_eq!(Vec::from_iter(&entries), [(&1, &'a')]);
+    assert_eq!(Vec::from_iter(&values), [&1]);
+    assert_eq!(before.enter(|| (map.get(&1), set.len())), (Some('a'), 1));
+}

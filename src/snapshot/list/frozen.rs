@@ -156,6 +156,7 @@ impl<'a, T> IntoIterator for &'a FrozenList<T> {
 }
 
 /// Iterates over a [`FrozenList`].
+#[must_use = "an iterator does nothing unless it is consumed"]
 pub struct ListIter<'a, T> {
     tree: &'a Tree<T>,
     /// What is left of the leaves at the two ends, and the indices between them.
@@ -201,6 +202,17 @@ impl<'a, T> DoubleEndedIterator for ListIter<'a, T> {
             .next_back()
             .or_else(|| self.front.next_back())
             .map(|item| &item.value)
+    }
+}
+
+impl<T> Clone for ListIter<'_, T> {
+    fn clone(&self) -> Self {
+        Self {
+            tree: self.tree,
+            front: self.front.clone(),
+            back: self.back.clone(),
+            middle: self.middle.clone(),
+        }
     }
 }
 

@@ -100,6 +100,13 @@ impl<T: Clone + Send + Sync + 'static> StateList<T> {
         self.state.read().iter().any(|element| element == value)
     }
 
+    /// Clones the elements one by one, as they are now. To borrow them, iterate over
+    /// [`read`](Self::read), which is also faster.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + use<T> {
+        let list = self.read();
+        (0..list.len()).map(move |index| list[index].clone())
+    }
+
     /// Clones the elements into a `Vec`.
     pub fn to_vec(&self) -> Vec<T> {
         self.state.read().to_vec()

@@ -148,6 +148,15 @@ impl<K: Hash + Eq, V> FrozenMap<K, V> {
     }
 }
 
+impl<'a, K, V> IntoIterator for &'a FrozenMap<K, V> {
+    type Item = (&'a K, &'a V);
+    type IntoIter = Box<dyn Iterator<Item = Self::Item> + 'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Box::new(self.iter())
+    }
+}
+
 impl<K, V> Clone for FrozenMap<K, V> {
     fn clone(&self) -> Self {
         Self {

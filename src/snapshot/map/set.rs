@@ -152,6 +152,15 @@ impl<T> FrozenSet<T> {
     }
 }
 
+impl<'a, T> IntoIterator for &'a FrozenSet<T> {
+    type Item = &'a T;
+    type IntoIter = Box<dyn Iterator<Item = &'a T> + 'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Box::new(self.iter())
+    }
+}
+
 impl<T> Clone for FrozenSet<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())

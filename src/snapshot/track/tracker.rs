@@ -106,6 +106,16 @@ impl Drop for Observation {
 
 /// Runs `block` without subscribing anyone to what it reads. An observation that starts inside it
 /// works as usual, and a transaction still checks the reads.
+///
+/// ```
+/// use reprise::{Derived, State, clone, untracked};
+///
+/// let (price, rate) = (State::new(10), State::new(2));
+/// let total = Derived::new(clone!(rate, move || price.get() * untracked(|| rate.get())));
+/// assert_eq!(total.get(), 20);
+/// rate.set(3);
+/// assert_eq!(total.get(), 20);
+/// ```
 pub fn untracked<R>(block: impl FnOnce() -> R) -> R {
     let _muted = ModeGuard::untracked();
     block()

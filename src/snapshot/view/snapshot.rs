@@ -21,6 +21,7 @@ use crate::snapshot::store::Stamp;
 /// name.set("new");
 /// assert_eq!(before.enter(|| name.get()), "old");
 /// ```
+#[must_use = "a snapshot does nothing unless it is entered"]
 pub struct Snapshot(Arc<Branch>);
 
 impl Snapshot {
@@ -40,7 +41,6 @@ impl Snapshot {
     ///
     /// # Panics
     /// If the snapshot already has a read observer.
-    #[must_use]
     #[track_caller]
     pub fn on_read(self, observer: impl Fn(StateInfo) + Send + Sync + 'static) -> Self {
         set_observer(&self.0.on_read, Box::new(observer));
@@ -147,6 +147,16 @@ fn set_observer(slot: &OnceLock<Callback>, observer: Callback) {
 }
 
 /// Runs `block` on the global state, whichever snapshot this thread is in.
+///
+/// ```
+/// use reprise::{MutableSnapshot, State, global};
+///
+/// let attempts = State::new(0);
+/// let draft = MutableSnapshot::take();
+/// draft.enter(|| global(|| attempts.set(1)));
+/// drop(draft);
+/// assert_eq!(attempts.get(), 1);
+/// ```
 pub fn global<R>(block: impl FnOnce() -> R) -> R {
     let _entered = Current::Global.enter(Stamp::LATEST);
     block()
