@@ -235,3 +235,14 @@ fn disposing_during_a_pass_is_an_error_and_the_frame_does_it() {
     assert_log(&["!a"]);
     tree.assert_ops(&[]);
 }
+
+#[test]
+fn a_cleanup_that_panics_as_the_recomposer_drops_stops_no_other() {
+    let scene = Scene::new((), |cx, ()| {
+        watch(cx, "before");
+        cx.effect((), |()| || -> () { panic!("cleanup") });
+        watch(cx, "after");
+    });
+    drop(scene);
+    assert_log(&["-after", "-before"]);
+}

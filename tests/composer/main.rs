@@ -2,6 +2,7 @@
 
 mod boundaries;
 mod children;
+mod derived;
 mod errors;
 mod frames;
 mod hosting;

@@ -402,3 +402,19 @@ fn new_content_after_moved_content_runs_after_it() {
     scene.show(1);
     assert_log(&["moved", "new"]);
 }
+
+#[test]
+fn a_frame_end_callback_follows_moves_and_the_end_of_unclaimed_content() {
+    let (moved, unclaimed) = (
+        video(),
+        Movable::new(|cx: &mut Cx, ()| watch(cx, "unclaimed")),
+    );
+    let mut scene = Scene::new(0, move |cx, at| {
+        row(cx, |cx| place_if(cx, at == 0, &moved));
+        column(cx, |cx| place_if(cx, at == 1, &moved));
+        place_if(cx, at == 0, &unclaimed);
+    });
+    scene.recomposer().clock().at_frame_end(|| log("end"));
+    assert_eq!(scene.show(1), "row, column[video#1]");
+    assert_log(&["-unclaimed", "end"]);
+}

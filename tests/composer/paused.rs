@@ -215,3 +215,34 @@ fn a_panic_in_the_pause_check_leaves_the_work_to_be_resumed() {
     let _applied = paused.apply(scene.parts().1).unwrap();
     assert_eq!(scene.side_text(), "x[xa=0, xb=0]");
 }
+
+#[test]
+fn a_scope_that_is_paused_twice_keeps_its_default_arguments() {
+    #[composable]
+    fn label(
+        cx: &mut Cx,
+        value: i32,
+        #[default(serial(cx))] number: u32,
+        #[default("m")] unit: &str,
+    ) {
+        log(format!("run {value}"));
+        text(cx, format!("{value}{unit}#{number}"));
+    }
+    let state = State::new(0);
+    let content = clone!(state, move |cx: &mut Cx| label(cx, state.get()));
+    let mut scene = Scene::new((), |_, ()| {});
+    let mut composition = scene.compose_side(content);
+    for value in 0..2 {
+        let mut paused = composition.pause();
+        assert!(!paused.resume(|| true).unwrap());
+        state.set(value + 1);
+        scene.frame();
+        assert_log(&[]);
+        finish(&mut paused);
+        composition = paused.apply(scene.parts().1).unwrap();
+        assert_log(&[&format!("run {value}")]);
+        assert_eq!(scene.side_text(), format!("{value}m#1"));
+    }
+    scene.settle();
+    assert_eq!(scene.side_text(), "2m#1");
+}

@@ -434,3 +434,25 @@ fn a_failed_popup_of_an_item_is_an_error_of_the_frame_and_not_of_the_item() {
     );
     assert_eq!(scene.fail(1).message(), "no popup");
 }
+
+#[test]
+fn an_item_cannot_claim_movable_content_that_left_in_the_commit_before() {
+    let (list, video) = (
+        Out::<List>::new(),
+        Movable::new(|cx: &mut Cx, ()| item(7)(cx)),
+    );
+    let mut scene = Scene::new(
+        true,
+        clone!(list, video, move |cx: &mut Cx, outside| {
+            if outside {
+                cx.place(&video, ());
+            }
+            column(cx, |cx| list.put(cx.subcomposer()));
+        }),
+    );
+    scene.show(false);
+    let content = |_| clone!(video, move |cx: &mut Cx| cx.place(&video, ()));
+    let shown = try_lay_out(&mut scene, &list.take(), &[0], content).unwrap();
+    assert_eq!(shown, "column[7#2]");
+    assert_log(&["-7", "+7"]);
+}

@@ -323,3 +323,22 @@ fn a_reader_in_an_old_snapshot_hears_of_what_another_reader_was_told() {
     assert_eq!(old.enter(|| observer.observe("old", || end.get())), 2);
     assert_eq!(observer.take_invalid(), ["old"]);
 }
+
+#[test]
+fn a_result_outlasts_its_snapshot_unless_that_wrote_its_inputs() {
+    let (input, other) = (State::new(1), State::new(1));
+    let (tens, runs) = derive(&input, |n| n * 10);
+    let after_writing = |state: &State<i32>| {
+        let draft = MutableSnapshot::take();
+        draft.enter(|| (state.set(2), tens.get()));
+        draft.apply().unwrap();
+        runs.take();
+        (
+            Snapshot::take().enter(|| tens.get()),
+            tens.get(),
+            runs.take(),
+        )
+    };
+    assert_eq!(after_writing(&other), (10, 10, 0));
+    assert_eq!(after_writing(&input), (20, 20, 1));
+}
