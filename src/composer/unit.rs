@@ -141,17 +141,19 @@ impl Core {
     #[inline(never)]
     fn requeue_blocked(&mut self, in_frame: bool) {
         for ticket in std::mem::take(&mut self.blocked) {
-            match ticket.unit() {
-                Some(id) if !in_frame && self.waits_for_parent(id) => self.blocked.push(ticket),
-                Some(id) => {
-                    let unit = &mut self.units[id.index()];
-                    // One that is held may be waiting for nothing but its commit.
-                    unit.ready |= unit.phase == Phase::Held;
-                    if unit.ready {
-                        self.ready.push(Reverse((unit.serial, id)));
-                    }
-                }
-                None => {}
+            let Some(id) = ticket.unit() else { continue };
+            let has_no_work = !self.units[id.index()].ready;
+            if !in_frame
+                && (self.waits_for_parent(id) || has_no_work && self.waits_for_failed_partner(id))
+            {
+                self.blocked.push(ticket);
+                continue;
+            }
+            let unit = &mut self.units[id.index()];
+            // One that is held may be waiting for nothing but its commit.
+            unit.ready |= unit.phase == Phase::Held;
+            if unit.ready {
+                self.ready.push(Reverse((unit.serial, id)));
             }
         }
     }

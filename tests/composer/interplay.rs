@@ -408,3 +408,50 @@ fn a_destructor_in_content_that_never_ran_fails_the_frame_without_unwinding() {
     assert_eq!(error.message(), "touched");
     assert_sound(&scene);
 }
+
+#[test]
+fn a_failure_ends_when_a_later_write_in_its_pass_changes_what_its_caller_passes() {
+    #[composable]
+    fn checked(cx: &mut Cx, value: i32) {
+        text(cx, value);
+        if value < 0 {
+            cx.fail("negative");
+        }
+    }
+    #[composable]
+    fn caller(cx: &mut Cx, echo: &State<i32>) {
+        checked(cx, echo.get());
+    }
+    let echo = State::new(0);
+    let mut scene = Scene::new(
+        0,
+        clone!(echo, move |cx, input| {
+            caller(cx, &echo);
+            echo.set(input);
+        }),
+    );
+    echo.set(-1);
+    scene.fail(1);
+    scene.settle();
+    assert_eq!(scene.text(), "1");
+}
+
+#[test]
+fn a_parent_that_waits_for_a_failed_child_asks_for_no_frame_when_another_commits() {
+    let content = Movable::new(|cx: &mut Cx, ()| text(cx, "moved"));
+    let mut scene = Scene::new(false, move |cx, in_child| {
+        if !in_child {
+            return cx.place(&content, ());
+        }
+        let content = content.clone();
+        portal(cx, move |cx| {
+            cx.place(&content, ());
+            cx.fail("always");
+        });
+    });
+    scene.fail(true);
+    let _other = scene.compose_side(|cx| text(cx, "other"));
+    scene.frame();
+    assert_eq!(scene.side_text(), "other");
+    scene.assert_idle();
+}

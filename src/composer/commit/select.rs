@@ -112,9 +112,22 @@ impl Core {
         false
     }
 
-    /// Enlists all that `id` has exchanged content with or follows, directly or not, if all are whole.
+    /// Whether `id` can only commit together with a composition that sleeps on a failure.
     #[cold]
-    fn enlist_partners(&mut self, id: UnitId, enlisted: &mut Vec<UnitId>) -> bool {
+    pub(in crate::composer) fn waits_for_failed_partner(&mut self, id: UnitId) -> bool {
+        let circle = self.mark_circle(id);
+        circle
+            .iter()
+            .for_each(|member| self.units[member.index()].committing = false);
+        circle[1..]
+            .iter()
+            .any(|&member| self.sleeps_on_failure(member))
+    }
+
+    /// Marks as committing `id` and all that it has exchanged content with or follows, directly or
+    /// not, and lists them.
+    fn mark_circle(&mut self, id: UnitId) -> Vec<UnitId> {
+        self.units[id.index()].committing = true;
         let mut circle = vec![id];
         let mut next = 0;
         while let Some(&member) = circle.get(next) {
@@ -130,6 +143,13 @@ impl Core {
                 }
             }
         }
+        circle
+    }
+
+    /// Enlists the circle of `id` if all in it are whole.
+    #[cold]
+    fn enlist_partners(&mut self, id: UnitId, enlisted: &mut Vec<UnitId>) -> bool {
+        let mut circle = self.mark_circle(id);
         let whole = circle.iter().all(|&member| self.is_whole(member));
         if whole {
             enlisted.append(&mut circle);

@@ -166,12 +166,15 @@ impl Core {
             culprit,
             interrupted,
         } = failure;
+        // An input of it or of its callers that has changed since it failed would not wake it again.
+        let is_out_of_date = self
+            .ancestry(culprit)
+            .any(|scope| self.table[scope].is(Flags::WORK));
         for scope in interrupted.into_iter().filter(|&scope| scope != culprit) {
             self.force(scope, Why::Interrupted);
         }
         let flags = &mut self.table[culprit].flags;
-        // An input that has changed since it failed would not wake it again.
-        let is_out_of_date = flags.intersects(Flags::WORK);
+
         *flags = (*flags - Flags::STALE - Flags::WORK) | Flags::FAILED;
         let unit = &mut self.units[self.pass.unit.index()];
         unit.failed.push(self.table.anchor_of(culprit));

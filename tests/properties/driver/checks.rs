@@ -20,12 +20,15 @@ impl Driver<'_> {
     pub(super) fn settle_and_check(&mut self) {
         let had_recovered = self.recovered;
         let has = |kind| self.program.has(|other| other == kind);
+        // A failed memo with a new result gives its caller one more frame to remove it.
+        let fails_in_memo = has(Kind::Memo) && self.model().fails;
         let (has_boundary, has_task, lags) =
             (has(Kind::Boundary), has(Kind::Task), self.program.may_lag());
         let (mut seen, frames) = (world().contents(), self.settle());
         assert!(
             frames <= 1 + usize::from(has_task)
                 || lags
+                || fails_in_memo
                 || self.meddled
                 || injected().is_some() && !had_recovered,
             "one change took {frames} frames"
