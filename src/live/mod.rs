@@ -16,7 +16,7 @@ mod tokens;
 mod watcher;
 
 pub(crate) mod support {
-    pub use super::literal::{Literal, LiteralType, Literals, Value, live};
+    pub use super::literal::{Literal, LiteralType, Literals, Value as LiteralValue, live};
 }
 
 pub use report::Report;
