@@ -5,11 +5,12 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use crossterm::event::Event;
-use ratatui::Terminal;
 use ratatui::backend::Backend;
 use ratatui::layout::Size;
+use ratatui::{Frame, Terminal};
 use reprise::{Composition, Local, NextFrame, Observer, Recomposer, State, clone};
 
+use crate::inspector::InspectorPanel;
 use crate::{Cx, Ui};
 
 /// The size of the terminal.
@@ -66,6 +67,7 @@ struct Screen<B: Backend> {
     size: State<Size>,
     /// What layout and draw have read.
     reads: Observer<Phase>,
+    inspector: InspectorPanel,
 }
 
 impl<B: Backend<Error: Send + Sync + 'static>> App<B> {
@@ -89,6 +91,7 @@ impl<B: Backend<Error: Send + Sync + 'static>> App<B> {
                 terminal,
                 size,
                 reads,
+                inspector: InspectorPanel::CLOSED,
             },
         })
     }
@@ -121,7 +124,12 @@ impl<B: Backend<Error: Send + Sync + 'static>> App<B> {
                 self.ui.needs_draw = true;
                 Ok(true)
             }
-            _ => Ok(!event.is_key_release() && self.ui.dispatch(event)),
+            _ if event.is_key_release() => Ok(false),
+            _ if self.screen.inspector.handle(event, &self.recomposer)? => {
+                self.ui.needs_draw = true;
+                Ok(true)
+            }
+            _ => Ok(self.ui.dispatch(event)),
         }
     }
 
@@ -181,9 +189,13 @@ impl<B: Backend<Error: Send + Sync + 'static>> Screen<B> {
             // Layout writes state, such as the focus, that this frame's draw is about to read.
             self.mark_stale_phases(ui);
         }
-        let draw = std::mem::take(&mut ui.needs_draw) || layout;
+        let draw = std::mem::take(&mut ui.needs_draw) | self.inspector.catch_up() | layout;
         if draw {
-            let draw = || self.terminal.draw(|frame| ui.draw(frame)).map(drop);
+            let paint = |frame: &mut Frame<'_>| {
+                ui.draw(frame);
+                self.inspector.draw(frame);
+            };
+            let draw = || self.terminal.draw(paint).map(drop);
             (self.reads.observe(Phase::Draw, draw)).map_err(io::Error::other)?;
         }
         Ok(Phases { layout, draw })

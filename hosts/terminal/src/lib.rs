@@ -5,6 +5,7 @@ mod canvas;
 mod draw;
 mod focus;
 mod glyphs;
+mod inspector;
 mod layout;
 mod modifier;
 mod session;

@@ -14,7 +14,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use browser::{Files, Place, browser};
+use browser::{Files, Place, STATUS, browser};
 use reprise::{State, clone};
 use reprise_terminal::{Cx, printable};
 
@@ -51,6 +51,15 @@ fn browse(path: &Path) -> Result<(), Box<dyn Error>> {
     let start = Place::around(&path).filter(|_| !path.is_dir());
     let start = start.unwrap_or_else(|| Place::inside(&path));
     let (files, quit): (Arc<dyn Files>, _) = (Arc::new(disk::Disk), State::new(false));
-    let content = clone!(quit, move |cx: &mut Cx| browser(cx, &files, &start, &quit));
+    let status = State::new(None);
+    #[cfg(feature = "live-literals")]
+    let _watcher = reprise::live::watch(clone!(status, move |report| {
+        status.set(Some(report.to_string()));
+    }))?;
+    let content = clone!(quit, move |cx: &mut Cx| {
+        cx.provide(&STATUS, status.get(), |cx| {
+            browser(cx, &files, &start, &quit)
+        });
+    });
     Ok(reprise_terminal::run(&quit, content)?)
 }

@@ -73,9 +73,13 @@ impl Screen {
         self.send(Event::Resize(width, height));
     }
 
-    /// Compares the text alone, without the blanks that end a line.
     #[track_caller]
     pub(crate) fn assert_shows(&self, expected: &[&str]) {
+        assert_eq!(self.lines(), expected);
+    }
+
+    /// The text alone, without the blanks that end a line.
+    pub(crate) fn lines(&self) -> Vec<String> {
         let buffer = self.app.backend().buffer();
         let lines = buffer
             .content
@@ -89,6 +93,6 @@ impl Screen {
                 }
                 line.trim_end().to_owned()
             });
-        assert_eq!(Vec::from_iter(lines), expected);
+        lines.collect()
     }
 }

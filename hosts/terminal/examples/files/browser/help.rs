@@ -7,6 +7,7 @@ use reprise_terminal::{
     Align, Cx, Focus, Modifier, Span, Style, THEME, animate, popup, row, styled_text, text,
 };
 
+use super::STATUS;
 use super::parts::plain;
 
 const HINTS: [(&str, &str); 6] = [
@@ -36,6 +37,7 @@ const KEYS: [(&str, &str); 12] = [
 #[composable]
 pub(super) fn hints(cx: &mut Cx) {
     let theme = cx.local(&THEME);
+    let status = (cx.local(&STATUS)).map(|status| Span::styled(status + "   ", theme.highlight));
     let spans = HINTS.map(|(key, action)| {
         [
             Span::styled(key, theme.accent),
@@ -44,7 +46,7 @@ pub(super) fn hints(cx: &mut Cx) {
     });
     styled_text(
         cx,
-        spans.as_flattened(),
+        &Vec::from_iter(status.into_iter().chain(spans.into_iter().flatten())),
         modifier = Modifier::new().height(1).padding(1, 0),
     );
 }

@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reprise::{State, composable};
+use reprise::{Local, State, composable};
 use reprise_terminal::{
     Cx, Focus, KeyCode, Modifier, SCREEN, Style, THEME, Theme, column, row, shortcuts, text,
     text_field, text_width,
@@ -25,6 +25,9 @@ pub(crate) use files::{Entry, Files, Kind};
 use listing::{Listing, Order, Shared, View};
 use parts::{notice, pane, plain, progress};
 use preview::preview;
+
+/// A message for the start of the status line.
+pub(crate) static STATUS: Local<Option<String>> = Local::new(|| None);
 
 /// A narrower screen has no room for the preview.
 const WIDTH_FOR_PREVIEW: u16 = 70;
