@@ -1,4 +1,6 @@
 //! What one call of a composable costs when its caller runs again. Times are for each call.
+//!
+//! With `--features inspect`, setting `ATTACH` in the environment attaches an inspector.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -18,6 +20,9 @@ fn per_call(
     call: impl Fn(&mut Composer<Ui>, u32, u64) + 'static,
 ) {
     let (mut ui, mut recomposer) = (Ui::default(), Recomposer::new());
+    #[cfg(feature = "inspect")]
+    let _inspector = std::env::var_os("ATTACH")
+        .map(|_| reprise::inspect::Inspector::attach(&recomposer).expect("it is the first"));
     let round = State::new(0);
     let root = reprise::clone!(round, move |cx: &mut Composer<Ui>| {
         let round = round.get();

@@ -17,14 +17,17 @@ use crate::snapshot::untracked;
 
 pub(super) type Observer = Rc<RefCell<dyn FnMut(&Run)>>;
 
+/// The `Weak` keeps the composition's address from being used again.
+type OwnObserver = (Weak<dyn Any>, Observer);
+
 pub(crate) struct Recorder {
     journal: RefCell<Journal>,
     clock: Box<dyn Fn() -> Duration>,
     /// Innermost last.
     running: RefCell<Vec<Running>>,
     pub(super) observer: RefCell<Option<Observer>>,
-    /// By the address of the composition, which the `Weak` keeps from being used again.
-    own_observers: RefCell<HashMap<usize, (Weak<dyn Any>, Observer)>>,
+    /// By the address of the composition.
+    own_observers: RefCell<HashMap<usize, OwnObserver>>,
 }
 
 struct Running {

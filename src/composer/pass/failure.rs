@@ -32,12 +32,13 @@ pub(super) struct Unwinding {
 impl Core {
     #[inline]
     pub(in crate::composer) fn begin_inline_call(&mut self, site: Site, info: &'static Info) {
+        let watched = self.watch_inline_call(site, info);
         let depth = self.pass.path.levels.len();
         self.pass.inline_calls.push(InlineCall {
             site,
             info,
             depth,
-            _watched: self.watch_inline_call(site, info),
+            _watched: watched,
         });
     }
 

@@ -22,8 +22,8 @@ pub(super) struct Timer(Option<Rc<Recorder>>);
 impl Drop for Timer {
     #[inline]
     fn drop(&mut self) {
-        if let Some(recorder) = &self.0 {
-            recorder.end_run();
+        if let Some(recorder) = self.0.take() {
+            out_of_line(move || recorder.end_run());
         }
     }
 }
@@ -51,6 +51,7 @@ impl Core {
     }
 
     #[cold]
+    #[inline(never)]
     fn begin_timed_run(&self, recorder: Rc<Recorder>, id: ScopeId, flags: Flags) -> Timer {
         let (scope, info) = (self.table.anchor_of(id), self.table[id].info);
         if flags.contains(Flags::DORMANT) {
@@ -65,12 +66,23 @@ impl Core {
 
     #[inline(always)]
     pub(super) fn time_inline_call(&self, site: Site, info: &'static Info) -> Timer {
-        Timer(self.tools.inspector.upgrade().inspect(|recorder| {
-            out_of_line(|| {
-                let scope = self.table.anchor_of(self.scope());
-                recorder.begin_inline_call(scope, self.cursor.index, site, info);
-            });
-        }))
+        match self.tools.inspector.upgrade() {
+            Some(recorder) => self.begin_timed_inline_call(recorder, site, info),
+            None => Timer(None),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn begin_timed_inline_call(
+        &self,
+        recorder: Rc<Recorder>,
+        site: Site,
+        info: &'static Info,
+    ) -> Timer {
+        let scope = self.table.anchor_of(self.scope());
+        recorder.begin_inline_call(scope, self.cursor.index, site, info);
+        Timer(Some(recorder))
     }
 
     /// The running scope has called this one, and brought its arguments up to date.
@@ -82,6 +94,7 @@ impl Core {
     }
 
     #[cold]
+    #[inline(never)]
     fn record_call(&mut self, recorder: Rc<Recorder>, id: ScopeId) {
         self.introduce(&recorder, id);
         let scope = &self.table[id];
