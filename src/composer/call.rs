@@ -38,24 +38,55 @@ impl Core {
         create: impl FnOnce(&mut Params, Args) -> B,
         update: impl FnOnce(&mut Params, &mut B, Args) -> bool,
     ) -> ScopeId {
-        let Some(id) = self.seek_scope(site, closures, const { TypeId::of::<B>() }) else {
-            let body = create(&mut self.params, args);
-            return self.insert_scope(site, closures, info, Erased::new(body));
-        };
-        let scope = &mut self.table[id];
-        // If `update` unwinds halfway, the arguments must not pass for unchanged next time.
-        let flags = scope.flags;
-        scope.flags |= Flags::STALE;
-        if let Some(body) = scope.body_mut()
-            && !update(&mut self.params, body, args)
-        {
-            scope.flags = flags;
+        let mut candidate = self.scope_at_cursor(site, closures);
+        loop {
+            if let Some(id) = candidate
+                && let Scope {
+                    body: Some(body),
+                    flags,
+                    ..
+                } = &mut self.table[id]
+                && let Some(body) = body.downcast_mut()
+            {
+                // If `update` unwinds halfway, the arguments must not pass for unchanged next time.
+                let before = *flags;
+                *flags |= Flags::STALE;
+                if !update(&mut self.params, body, args) {
+                    *flags = before;
+                }
+                return id;
+            }
+            candidate = self.seek_scope(site, closures, const { &TypeId::of::<B>() });
+            if candidate.is_none() {
+                let body = create(&mut self.params, args);
+                return self.insert_scope(site, closures, info, Erased::new(body));
+            }
         }
-        id
     }
 
+    /// The usual match, found by addresses alone. Its body's type is still to be checked.
     #[inline]
-    fn seek_scope(&mut self, site: Site, closures: ClosureTypes, body: TypeId) -> Option<ScopeId> {
+    fn scope_at_cursor(&self, site: Site, closures: ClosureTypes) -> Option<ScopeId> {
+        match self.cursor.peek(&self.table)? {
+            Entry::Link {
+                segment,
+                data:
+                    Group::Scope {
+                        site: s,
+                        closures: c,
+                    },
+            } if self.unclaimed.is_none()
+                && std::ptr::eq(*s, site)
+                && c.address() == closures.address() =>
+            {
+                Some(*segment)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn seek_scope(&mut self, site: Site, closures: ClosureTypes, body: &TypeId) -> Option<ScopeId> {
         self.seek(
             |_| fingerprint(site, 0),
             |table, entry| match entry {
@@ -66,10 +97,10 @@ impl Core {
                             site: s,
                             closures: c,
                         },
-                } if same_site(s, site) && c.is(closures) => table[*segment]
+                } if same_site(s, site) && *c == closures => table[*segment]
                     .body
                     .as_ref()?
-                    .holds(body)
+                    .holds(*body)
                     .then_some(*segment),
                 _ => None,
             },

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 use std::ops::{Deref, DerefMut};
 use std::panic::Location;
 
@@ -28,8 +28,9 @@ pub(super) struct Opened {
 /// `break`, and on unwinding.
 pub struct Group<'a, A> {
     cx: &'a mut Composer<A>,
-    /// `None` for a wrapper, whose node serves as its group.
-    opened: Option<Opened>,
+    /// `None` for a wrapper, whose node serves as its group. `drop` always takes it, and saying
+    /// so spares each group in a program a call.
+    opened: ManuallyDrop<Option<Opened>>,
     is_call: bool,
 }
 
@@ -206,7 +207,7 @@ impl<A> Composer<A> {
         self.core.begin_inline_call(site, info);
         Group {
             cx: self,
-            opened: Some(opened),
+            opened: ManuallyDrop::new(Some(opened)),
             is_call: true,
         }
     }
@@ -219,7 +220,7 @@ impl<A> Composer<A> {
         self.core.node_site = Some(site);
         Group {
             cx: self,
-            opened: None,
+            opened: ManuallyDrop::new(None),
             is_call: true,
         }
     }
@@ -230,7 +231,7 @@ impl<'a, A> Group<'a, A> {
     pub(super) fn new(cx: &'a mut Composer<A>, opened: Opened) -> Self {
         Self {
             cx,
-            opened: Some(opened),
+            opened: ManuallyDrop::new(Some(opened)),
             is_call: false,
         }
     }

@@ -80,11 +80,10 @@ impl ClosureTypes {
         Self(Some(const { &TypeId::of::<Types>() }))
     }
 
-    /// Like `==`, and quicker when they are the same.
+    /// Equal addresses mean equal types, though not the other way round.
     #[inline]
-    pub(crate) fn is(self, other: Self) -> bool {
-        let address = |it: Self| it.0.map_or(std::ptr::null(), std::ptr::from_ref);
-        address(self) == address(other) || self == other
+    pub(crate) fn address(self) -> *const TypeId {
+        self.0.map_or(std::ptr::null(), std::ptr::from_ref)
     }
 }
 
