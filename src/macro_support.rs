@@ -13,7 +13,7 @@ pub use crate::composer::params::branch::{OnComposer, OnReference, OnValue, Open
 pub use crate::composer::params::call::call;
 pub use crate::composer::params::closure::{
     Closure, ClosureTypes, Handle, KeptClosure, closure, content, handle, remembered_handle,
-    type_of,
+    type_of, wrapper,
 };
 pub use crate::composer::params::closure_cell::{ClosureCell, Offer, Place, Typed, place};
 pub use crate::composer::params::named::{

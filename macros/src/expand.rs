@@ -212,7 +212,8 @@ impl Composable {
         closure: &TokenStream,
     ) -> TokenStream {
         let (support, cx) = (&self.support, &self.composer.name);
-        let argument = self.closure_argument(parameter, bound, &self.place(bound, closure));
-        quote!(#support::remembered_handle(#cx, #argument))
+        let argument = self.closure_argument(parameter, &self.place(bound, closure));
+        let wrap = parameter.wrapper();
+        quote!(#wrap(#support::remembered_handle(#cx, #argument)))
     }
 }

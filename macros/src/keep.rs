@@ -64,7 +64,7 @@ impl Composable {
                 #identity,
                 #info,
                 #arguments,
-                |#cx, #kept, #original| { let _ = &#cx; #body },
+                move |#cx, #kept, #original| { let _ = &#cx; #body },
             )
         }
     }
@@ -108,7 +108,7 @@ impl Composable {
                     true => quote!(#name),
                     false => self.place(bound, &quote!(#name)),
                 };
-                self.closure_argument(parameter, bound, &given)
+                self.closure_argument(parameter, &given)
             }
             _ => {
                 let rule = self.rule(parameter, &parameter.ty, &quote!(&#name));
@@ -163,19 +163,29 @@ impl Composable {
                 let original = relocate(&quote!(#original #path), span);
                 quote_spanned!(span=> #support::borrowed(#kept, #original))
             }
-            Passing::Handle(_) | Passing::OptionalHandle(_) => quote!(#support::handle(#kept)),
+            Passing::Handle(_) | Passing::OptionalHandle(_) => {
+                let wrap = parameter.wrapper();
+                quote!(#wrap(#support::handle(#kept)))
+            }
             _ => quote_spanned!(span=> #support::owned(#kept)),
         }
     }
 
-    /// Defines the trampoline of a closure parameter.
+    /// Defines the trampoline of a closure parameter, and the closure that makes one from a handle.
     pub(crate) fn trampoline(&self, parameter: &Parameter) -> Option<TokenStream> {
         let bound = parameter.passing.handle()?;
         let detached = bound.detached(&|ty| self.may_be_generic(ty));
-        let scoped = self.content_parameters(bound).is_some();
-        let trampoline = detached.trampoline(&self.support, &trampoline_name(parameter), scoped);
-        let conditions = &parameter.conditions;
-        Some(quote!(#(#[cfg(#conditions)])* #trampoline))
+        let (support, name, it) = (&self.support, trampoline_name(parameter), hidden("it"));
+        let enter = self.enter_content(parameter, bound);
+        let trampoline = detached.trampoline(support, &name, enter.is_some());
+        let (conditions, wrap, erased) =
+            (&parameter.conditions, parameter.wrapper(), bound.bound());
+        Some(quote! {
+            #(#[cfg(#conditions)])*
+            #trampoline
+            #(#[cfg(#conditions)])*
+            let #wrap = #support::wrapper::<dyn #erased, _, _>(|#it| #name(#it, #enter));
+        })
     }
 
     /// Puts `closure` in the runtime's `Place`.
@@ -188,18 +198,10 @@ impl Composable {
     pub(crate) fn closure_argument(
         &self,
         parameter: &Parameter,
-        bound: &FnBound,
         place: &TokenStream,
     ) -> TokenStream {
-        let (support, erased, it) = (&self.support, bound.bound(), hidden("it"));
-        let trampoline = trampoline_name(parameter);
-        let enter = self.enter_content(parameter, bound);
-        quote! {
-            #support::closure::<_, dyn #erased, _, _>(
-                #place,
-                |#it| #trampoline(#it, #enter),
-            )
-        }
+        let (support, wrap) = (&self.support, parameter.wrapper());
+        quote!(#support::closure(#place, #wrap))
     }
 
     /// If a closure is content that can restart, the place of its composer and its other inputs.
@@ -244,6 +246,11 @@ impl Composable {
 }
 
 impl Parameter {
+    /// The variable with the closure that makes this parameter's trampoline from a handle.
+    pub(crate) fn wrapper(&self) -> Ident {
+        hidden(&format!("wrap{}", self.index))
+    }
+
     /// Whether the argument arrives in an `Option`.
     pub(crate) fn may_be_absent(&self) -> bool {
         self.fallback.is_some() || matches!(self.passing, Passing::OptionalHandle(_))

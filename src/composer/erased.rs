@@ -49,13 +49,10 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
         let kind = const {
             &Kind {
                 type_id: TypeId::of::<T>(),
-                // SAFETY: the caller vouches for the contents of `space`, and has it exclusively.
-                widen: |space| D::widen(unsafe { &mut *Self::locate::<T>(space) }),
-                drop: match (Self::fits::<T>(), needs_drop::<T>()) {
-                    (true, false) => None,
-                    // SAFETY, twice: as above, and `space` is not used afterwards.
-                    (true, true) => Some(|space| unsafe { space.cast::<T>().drop_in_place() }),
-                    (false, _) => Some(|space| unsafe { space.cast::<Box<T>>().drop_in_place() }),
+                widen: Self::widen::<T>,
+                drop: match Self::fits::<T>() && !needs_drop::<T>() {
+                    true => None,
+                    false => Some(Self::drop_contents::<T>),
                 },
             }
         };
@@ -106,6 +103,27 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     pub(super) fn as_mut(&mut self) -> &mut D {
         // SAFETY: `kind` is the one for what `space` holds, and the result borrows `self` exclusively.
         unsafe { &mut *(self.kind.widen)(self.space.get().cast()) }
+    }
+
+    /// # Safety
+    /// As for [`locate`](Self::locate).
+    unsafe fn widen<T>(space: *mut ()) -> *mut D
+    where
+        D: Widen<T>,
+    {
+        // SAFETY: the caller vouches for the contents of `space`, and has it exclusively.
+        D::widen(unsafe { &mut *Self::locate::<T>(space) })
+    }
+
+    /// # Safety
+    /// As for [`locate`](Self::locate), and `space` is not used afterwards.
+    unsafe fn drop_contents<T>(space: *mut ()) {
+        // SAFETY: a `T` that does not fit is in a box.
+        if const { Self::fits::<T>() } {
+            unsafe { space.cast::<T>().drop_in_place() }
+        } else {
+            unsafe { space.cast::<Box<T>>().drop_in_place() }
+        }
     }
 
     const fn fits<T>() -> bool {

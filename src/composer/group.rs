@@ -83,11 +83,19 @@ impl Core {
     }
 
     fn open_inline(&mut self, site: Site, info: &'static Info) -> Opened {
-        self.open_group(
+        let opened = self.open_group(
             |_| fingerprint(site, 0),
             |group| matches!(group, layout::Group::Inline { site: s, info: i } if std::ptr::eq(*i, info) && same_site(s, site)),
         )
-        .unwrap_or_else(|| self.open_new(layout::Group::Inline { site, info }))
+        .unwrap_or_else(|| self.open_new(layout::Group::Inline { site, info }));
+        self.begin_inline_call(site, info);
+        opened
+    }
+
+    fn begin_wrapper(&mut self, site: Site, info: &'static Info) {
+        self.check_stack();
+        self.begin_inline_call(site, info);
+        self.node_site = Some(site);
     }
 
     /// Opens the group that kept a `K` equal to `key`.
@@ -159,7 +167,11 @@ impl<A> Composer<A> {
         key: K,
         content: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let (site, label) = (Location::caller(), self.core.label(&key));
+        let site = Location::caller();
+        if !cfg!(feature = "serde") {
+            return content(&mut self.keyed_group(site, key));
+        }
+        let label = self.core.label(&key);
         self.keyed_group(site, key).under_key(site, label, content)
     }
 
@@ -204,7 +216,6 @@ impl<A> Composer<A> {
     #[inline]
     pub fn __inline(&mut self, site: Site, info: &'static Info) -> Group<'_, A> {
         let opened = self.core.open_inline(site, info);
-        self.core.begin_inline_call(site, info);
         Group {
             cx: self,
             opened: ManuallyDrop::new(Some(opened)),
@@ -215,9 +226,7 @@ impl<A> Composer<A> {
     #[doc(hidden)]
     #[inline]
     pub fn __wrapper(&mut self, site: Site, info: &'static Info) -> Group<'_, A> {
-        self.core.check_stack();
-        self.core.begin_inline_call(site, info);
-        self.core.node_site = Some(site);
+        self.core.begin_wrapper(site, info);
         Group {
             cx: self,
             opened: ManuallyDrop::new(None),

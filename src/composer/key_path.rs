@@ -149,7 +149,7 @@ impl<A> Composer<A> {
         label: Option<Label>,
         content: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        if !cfg!(feature = "serde") || label.is_none() || self.core.key_path().is_none() {
+        if label.is_none() || self.core.key_path().is_none() {
             return content(self);
         }
         let env = self.core.env_under(site, label);

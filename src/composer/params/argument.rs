@@ -185,7 +185,7 @@ macro_rules! tuples {
         impl<$($T: Argument),+> Argument for ($($T,)+) {
             type Kept = ($($T::Kept,)+);
 
-            #[inline]
+            #[inline(never)]
             fn keep(self, params: &mut Params) -> Self::Kept {
                 ($(self.$index.keep(params),)+)
             }

@@ -211,6 +211,7 @@ where
     Large: Borrow<T> + 'static,
     Own<Small>: Store<T>,
 {
+    #[inline(never)]
     fn new(params: &mut Params, value: &T) -> Self {
         if size_of_val(value) <= SMALL_BYTES {
             Self::Small(Own::new(params, value))
@@ -219,7 +220,6 @@ where
         }
     }
 
-    #[inline]
     fn update<R: Rule<T>>(&mut self, params: &mut Params, value: &T) -> bool {
         match (&mut *self, size_of_val(value) <= SMALL_BYTES) {
             (Self::Small(own), true) => own.update::<R>(params, value),

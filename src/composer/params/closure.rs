@@ -32,14 +32,14 @@ pub struct Handle<D: ?Sized>(ClosureCell<D>);
 
 impl<D: ?Sized + 'static> Handle<D> {
     /// A tracked read of the closure.
-    #[inline]
+    #[inline(never)]
     pub fn read(&self) -> Ref<'_, D> {
         self.0.read()
     }
 }
 
 impl<D: ?Sized> Clone for Handle<D> {
-    #[inline]
+    #[inline(never)]
     fn clone(&self) -> Self {
         LAST_CLONED.set(self.0.id());
         Self(self.0.share())
@@ -105,12 +105,10 @@ fn cell_of<Trampoline: Clone + 'static>(contents: &dyn Any) -> Option<CellId> {
     Some(LAST_CLONED.get())
 }
 
-#[inline(always)]
-fn describe<Trampoline: Clone + 'static>() -> (TypeId, CellOf) {
-    (
-        const { TypeId::of::<Option<Trampoline>>() },
-        cell_of::<Trampoline>,
-    )
+/// The type in which a body gets its handle.
+struct TrampolineType {
+    contents: TypeId,
+    cell_of: CellOf,
 }
 
 /// How to tell that a new closure of some type is the same as the last.
@@ -123,18 +121,21 @@ enum Sameness {
     Never,
 }
 
-/// The cell of one parameter of one call.
-struct Binding<D: ?Sized> {
+/// A closure parameter at rest.
+pub struct KeptClosure<D: ?Sized> {
     cell: ClosureCell<D>,
     sameness: Sameness,
 }
 
-impl<D: ?Sized + 'static> Binding<D> {
-    /// `trampoline` describes the type in which the body gets its handle.
+impl<D: ?Sized + 'static> Kept for KeptClosure<D> {
+    type Original<'a> = ();
+}
+
+impl<D: ?Sized + 'static> KeptClosure<D> {
     #[inline(never)]
-    fn new(params: &mut Params, given: &mut dyn Place<D>, trampoline: (TypeId, CellOf)) -> Self {
+    fn new(params: &mut Params, given: &mut dyn Place<D>, trampoline: &TrampolineType) -> Self {
         let types = &mut params.handle_types.0;
-        types.insert(trampoline.0, trampoline.1);
+        types.insert(trampoline.contents, trampoline.cell_of);
         let sameness = if given.get().is_some_and(|it| size_of_val(it) == 0) {
             Sameness::Always
         } else {
@@ -167,65 +168,55 @@ impl<D: ?Sized + 'static> Binding<D> {
     }
 }
 
-/// A closure argument. `Wrap` makes a trampoline from a handle.
-pub struct Closure<Given, D: ?Sized, Wrap> {
+/// Gives the closure that makes a trampoline from a handle its signature.
+#[inline(always)]
+pub fn wrapper<D: ?Sized, Wrap: Fn(Handle<D>) -> Trampoline, Trampoline>(wrap: Wrap) -> Wrap {
+    wrap
+}
+
+/// A closure argument. Its type does not name the trampoline's, so that composables with one
+/// signature share the code that keeps their arguments.
+pub struct Closure<Given, D: ?Sized> {
     given: Given,
-    wrap: Wrap,
+    trampoline: &'static TrampolineType,
     erased: PhantomData<fn(&D)>,
 }
 
 /// Wraps a closure argument.
 #[inline(always)]
-pub fn closure<Given: Offer<D>, D: ?Sized, Wrap: Fn(Handle<D>) -> Trampoline, Trampoline>(
+pub fn closure<Given: Offer<D>, D: ?Sized, Trampoline: Clone + 'static>(
     given: Given,
-    wrap: Wrap,
-) -> Closure<Given, D, Wrap> {
-    let erased = PhantomData;
+    _wrap: impl Fn(Handle<D>) -> Trampoline + Copy,
+) -> Closure<Given, D> {
     Closure {
         given,
-        wrap,
-        erased,
+        trampoline: const {
+            &TrampolineType {
+                contents: TypeId::of::<Option<Trampoline>>(),
+                cell_of: cell_of::<Trampoline>,
+            }
+        },
+        erased: PhantomData,
     }
-}
-
-/// A closure parameter at rest.
-pub struct KeptClosure<D: ?Sized, Wrap> {
-    binding: Binding<D>,
-    wrap: Wrap,
-}
-
-impl<D: ?Sized + 'static, Wrap: 'static> Kept for KeptClosure<D, Wrap> {
-    type Original<'a> = ();
 }
 
 /// Gives one run of a body its handle.
 #[inline]
-pub fn handle<D: ?Sized, Trampoline>(
-    kept: &KeptClosure<D, impl Fn(Handle<D>) -> Trampoline>,
-) -> Trampoline {
-    (kept.wrap)(Handle(kept.binding.cell.share()))
+pub fn handle<D: ?Sized>(kept: &KeptClosure<D>) -> Handle<D> {
+    Handle(kept.cell.share())
 }
 
-impl<Given, D, Wrap, Trampoline> Argument for Closure<Given, D, Wrap>
-where
-    Given: Offer<D>,
-    D: ?Sized + 'static,
-    Wrap: Fn(Handle<D>) -> Trampoline + 'static,
-    Trampoline: Clone + 'static,
-{
-    type Kept = KeptClosure<D, Wrap>;
+impl<Given: Offer<D>, D: ?Sized + 'static> Argument for Closure<Given, D> {
+    type Kept = KeptClosure<D>;
 
     #[inline]
     fn keep(mut self, params: &mut Params) -> Self::Kept {
-        KeptClosure {
-            binding: Binding::new(params, self.given.place(), describe::<Trampoline>()),
-            wrap: self.wrap,
-        }
+        KeptClosure::new(params, self.given.place(), self.trampoline)
     }
 
     #[inline]
     fn update(mut self, params: &mut Params, kept: &mut Self::Kept) -> bool {
-        kept.binding.update(params, self.given.place());
+        kept.update(params, self.given.place());
         false
     }
 }
@@ -233,39 +224,30 @@ where
 /// Gives the handle for a closure that no restartable call keeps: a parameter of an inline
 /// composable, or a default.
 #[track_caller]
-pub fn remembered_handle<A, Given, D, Wrap, Trampoline>(
+pub fn remembered_handle<A, Given: Offer<D> + 'static, D: ?Sized + 'static>(
     cx: &mut Composer<A>,
-    mut argument: Closure<Given, D, Wrap>,
-) -> Trampoline
-where
-    Given: Offer<D> + 'static,
-    D: ?Sized + 'static,
-    Wrap: Fn(Handle<D>) -> Trampoline + 'static,
-    Trampoline: Clone + 'static,
-{
-    let (given, site) = (argument.given.place(), Location::caller());
+    mut argument: Closure<Given, D>,
+) -> Handle<D> {
     // The slot's type makes the closure's type part of its identity.
     let mut slot = cx
         .core
-        .lasting_slot::<(Binding<D>, PhantomData<Given>)>(site);
-    let binding = if slot.is_vacant() {
-        let binding = Binding::new(slot.params(), given, describe::<Trampoline>());
-        slot.insert((binding, PhantomData)).0.share()
-    } else {
-        let binding = slot.into_mut().0.share();
-        binding.update(&mut cx.core.params, given);
-        binding
-    };
-    (argument.wrap)(Handle(binding.cell))
+        .lasting_slot::<(KeptClosure<D>, PhantomData<Given>)>(Location::caller());
+    if slot.is_vacant() {
+        let kept = argument.keep(slot.params());
+        return handle(&slot.insert((kept, PhantomData)).0);
+    }
+    let kept = slot.into_mut().0.share();
+    kept.update(&mut cx.core.params, argument.given.place());
+    Handle(kept.cell)
 }
 
-impl<Given, D: ?Sized, Wrap> fmt::Debug for Closure<Given, D, Wrap> {
+impl<Given, D: ?Sized> fmt::Debug for Closure<Given, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Closure").finish_non_exhaustive()
     }
 }
 
-impl<D: ?Sized, Wrap> fmt::Debug for KeptClosure<D, Wrap> {
+impl<D: ?Sized> fmt::Debug for KeptClosure<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("KeptClosure").finish_non_exhaustive()
     }

@@ -80,7 +80,7 @@ impl<Owned: 'static> Kept for Shared<Owned> {
 
     const LENDS: bool = true;
 
-    #[inline]
+    #[inline(never)]
     fn lend(&self, loans: &mut Loans) {
         loans.0.push(Rc::clone(&self.0) as Rc<dyn Any>);
     }
@@ -100,7 +100,7 @@ where
         )
     }
 
-    #[inline]
+    #[inline(never)]
     fn update<R: Rule<T>>(&mut self, params: &mut Params, value: &T) -> bool {
         let compares = R::COMPARISON != Comparison::Never;
         let kept: &T = self.0.value.borrow();
@@ -149,7 +149,6 @@ pub(super) struct Lending<'a> {
 }
 
 impl<'a> Lending<'a> {
-    #[inline]
     pub(super) fn begin(core: &'a mut Core, kept: &impl Kept) -> Self {
         let copies = &mut core.params.copies;
         let outer = std::mem::replace(&mut copies.innermost, copies.loans.0.len());
