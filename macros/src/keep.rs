@@ -191,7 +191,7 @@ impl Composable {
     /// Puts `closure` in the runtime's `Place`.
     pub(crate) fn place(&self, bound: &FnBound, closure: &TokenStream) -> TokenStream {
         let (support, erased, it) = (&self.support, bound.bound(), hidden("it"));
-        quote!(#support::place::<_, dyn #erased, _>(#closure, |#it| #it))
+        quote!(#support::place::<_, dyn #erased>(#closure, |#it| #it))
     }
 
     /// The runtime's `Argument` for the closure in `place`, which is passed for `parameter`.

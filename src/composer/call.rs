@@ -131,7 +131,7 @@ impl Core {
     }
 
     /// Steps past the scope at the cursor, and does the work that it has, or leaves that for later.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn call(&mut self, id: ScopeId) {
         if self.step_past(id) {
             self.visit_or_defer(id);

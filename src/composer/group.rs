@@ -98,6 +98,12 @@ impl Core {
         self.node_site = Some(site);
     }
 
+    #[inline(never)]
+    fn end_wrapper(&mut self) {
+        self.note_exit();
+        self.node_site = None;
+    }
+
     /// Opens the group that kept a `K` equal to `key`.
     #[inline]
     fn open_keyed<K, Q>(&mut self, site: Site, key: &Q) -> Option<Opened>
@@ -257,10 +263,7 @@ impl<A> Drop for Group<'_, A> {
         let core = &mut self.cx.core;
         match self.opened.take() {
             Some(opened) => core.close(opened),
-            None => {
-                core.note_exit();
-                core.node_site = None;
-            }
+            None => core.end_wrapper(),
         }
         if self.is_call {
             core.end_inline_call();

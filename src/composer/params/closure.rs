@@ -15,12 +15,9 @@ use foldhash::HashMap;
 use super::Params;
 use super::argument::{Argument, Kept};
 use super::borrowed::{Own, Reference, reference};
-use super::closure_cell::{ClosureCell, Offer, Place};
+use super::closure_cell::{CellId, ClosureCell, Offer, Place, Typed};
 use super::rule::ByValue;
 use crate::composer::Composer;
-
-/// Tells live cells apart.
-type CellId = *const ();
 
 thread_local! {
     /// A trampoline is opaque, but cloning it clones its handle, which shows the cell here.
@@ -97,17 +94,29 @@ pub fn type_of<T>(_: &T) -> PhantomData<T> {
 #[derive(Default)]
 pub(super) struct HandleTypes(HashMap<TypeId, CellOf>);
 
-/// Takes the [contents](Place::contents) of a place.
-type CellOf = fn(&dyn Any) -> Option<CellId>;
+/// Takes the place of a trampoline.
+type CellOf = fn(&dyn Any) -> CellId;
 
-fn cell_of<Trampoline: Clone + 'static>(contents: &dyn Any) -> Option<CellId> {
-    drop(contents.downcast_ref::<Option<Trampoline>>()?.clone());
-    Some(LAST_CLONED.get())
+fn cell_of<Trampoline: Clone + 'static, D: ?Sized + 'static>(place: &dyn Any) -> CellId {
+    let Some(Typed {
+        closure: Some(trampoline),
+        ..
+    }) = place.downcast_ref::<Typed<Trampoline, D>>()
+    else {
+        not_a_trampoline()
+    };
+    drop(trampoline.clone());
+    LAST_CLONED.get()
+}
+
+#[cold]
+fn not_a_trampoline() -> ! {
+    unreachable!("`cell_of` is looked up by the type of a full place")
 }
 
 /// The type in which a body gets its handle.
 struct TrampolineType {
-    contents: TypeId,
+    place: TypeId,
     cell_of: CellOf,
 }
 
@@ -135,14 +144,18 @@ impl<D: ?Sized + 'static> KeptClosure<D> {
     #[inline(never)]
     fn new(params: &mut Params, given: &mut dyn Place<D>, trampoline: &TrampolineType) -> Self {
         let types = &mut params.handle_types.0;
-        types.insert(trampoline.contents, trampoline.cell_of);
-        let sameness = if given.get().is_some_and(|it| size_of_val(it) == 0) {
-            Sameness::Always
-        } else {
-            let cell_of = types.get(&given.contents().type_id());
-            cell_of.map_or(Sameness::Never, |&it| Sameness::ByCell(it))
+        types.insert(trampoline.place, trampoline.cell_of);
+        let cell_of = types.get(&(given as &dyn Any).type_id()).copied();
+        let origin = cell_of.map(|cell_of| (cell_of, cell_of(given)));
+        let (cell, captures) = ClosureCell::new(given);
+        let sameness = match origin {
+            Some((cell_of, origin)) => {
+                cell.replace_origin(origin);
+                Sameness::ByCell(cell_of)
+            }
+            None if captures => Sameness::Never,
+            None => Sameness::Always,
         };
-        let cell = ClosureCell::new(given);
         Self { cell, sameness }
     }
 
@@ -157,14 +170,16 @@ impl<D: ?Sized + 'static> KeptClosure<D> {
     fn update(&self, params: &mut Params, given: &mut dyn Place<D>) {
         match self.sameness {
             Sameness::Always => {}
-            Sameness::ByCell(cell_of) if self.holds_same_handle(cell_of, given) => {}
+            Sameness::ByCell(cell_of) if !self.note_origin(cell_of, given) => {}
             _ => self.cell.replace(params, given),
         }
     }
 
+    /// Tells whether the handle in `given` leads to another cell than the last one did.
     #[inline(never)]
-    fn holds_same_handle(&self, cell_of: CellOf, given: &dyn Place<D>) -> bool {
-        cell_of(self.cell.peek_pending().contents()) == cell_of(given.contents())
+    fn note_origin(&self, cell_of: CellOf, given: &dyn Place<D>) -> bool {
+        let origin = cell_of(given);
+        self.cell.replace_origin(origin) != origin
     }
 }
 
@@ -184,7 +199,7 @@ pub struct Closure<Given, D: ?Sized> {
 
 /// Wraps a closure argument.
 #[inline(always)]
-pub fn closure<Given: Offer<D>, D: ?Sized, Trampoline: Clone + 'static>(
+pub fn closure<Given: Offer<D>, D: ?Sized + 'static, Trampoline: Clone + 'static>(
     given: Given,
     _wrap: impl Fn(Handle<D>) -> Trampoline + Copy,
 ) -> Closure<Given, D> {
@@ -192,8 +207,8 @@ pub fn closure<Given: Offer<D>, D: ?Sized, Trampoline: Clone + 'static>(
         given,
         trampoline: const {
             &TrampolineType {
-                contents: TypeId::of::<Option<Trampoline>>(),
-                cell_of: cell_of::<Trampoline>,
+                place: TypeId::of::<Typed<Trampoline, D>>(),
+                cell_of: cell_of::<Trampoline, D>,
             }
         },
         erased: PhantomData,

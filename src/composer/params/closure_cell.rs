@@ -4,87 +4,45 @@
 //! is only a few accessors, and the logic knows just `D`, the `dyn Fn` that closures are erased to.
 
 use std::any::Any;
-use std::cell::{OnceCell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::rc::Rc;
-use std::{fmt, mem};
+use std::{fmt, mem, ptr};
 
 use super::latest::Views;
 use super::{Params, Staged};
 use crate::snapshot::Subject;
 
-/// Room for one closure, of a type that it does not show.
-pub trait Place<D: ?Sized>: Any {
-    /// The closure, unless the place is empty.
-    fn get(&self) -> Option<&D>;
+/// Tells live cells apart.
+pub(super) type CellId = *const ();
 
-    /// The `Option<F>` itself.
-    fn contents(&self) -> &dyn Any;
-
-    /// Exchanges closures with a place of the same type.
-    fn swap(&mut self, other: &mut dyn Any);
-
-    /// Drops the closure.
-    fn clear(&mut self);
-
-    /// Makes an empty cell for closures of this type.
-    fn vacant_cell(&self) -> ClosureCell<D>;
+/// A closure argument, which its cell can take.
+pub struct Typed<F, D: ?Sized> {
+    pub(super) closure: Option<F>,
+    /// Only the macro can spell this coercion.
+    erase: fn(&F) -> &D,
 }
 
-/// The [`Place`] for an `F`. `Erase` captures nothing, and does what only the macro can spell.
-pub struct Typed<F, Erase> {
-    closure: Option<F>,
-    erase: Erase,
-}
-
-/// Puts a closure argument in a place, from which its cell can take it.
+/// Wraps a closure argument.
 #[inline(always)]
-pub fn place<F, D: ?Sized, Erase: Fn(&F) -> &D>(closure: F, erase: Erase) -> Typed<F, Erase> {
+pub fn place<F, D: ?Sized>(closure: F, erase: fn(&F) -> &D) -> Typed<F, D> {
     let closure = Some(closure);
     Typed { closure, erase }
 }
 
-impl<F: 'static, D: ?Sized + 'static, Erase> Place<D> for Typed<F, Erase>
-where
-    Erase: Fn(&F) -> &D + Copy + 'static,
-{
-    fn get(&self) -> Option<&D> {
-        match &self.closure {
-            Some(closure) => Some((self.erase)(closure)),
-            None => None,
-        }
-    }
-
-    fn contents(&self) -> &dyn Any {
-        &self.closure
-    }
-
-    fn swap(&mut self, other: &mut dyn Any) {
-        match other.downcast_mut() {
-            Some(other) => mem::swap(self, other),
-            None => other_type(),
-        }
-    }
-
-    fn clear(&mut self) {
-        self.closure = None;
-    }
-
-    fn vacant_cell(&self) -> ClosureCell<D> {
-        let empty = || {
-            let (closure, erase) = (None, self.erase);
-            RefCell::new(Self { closure, erase })
-        };
-        ClosureCell(Rc::new(Pair {
-            header: Header::new(),
-            first: empty(),
-            second: empty(),
-        }))
-    }
+/// A [`Typed`] that does not show its closure's type.
+pub trait Place<D: ?Sized>: Any {
+    /// Makes an empty cell for closures of this type.
+    fn vacant_cell(&self) -> ClosureCell<D>;
 }
 
-#[cold]
-fn other_type() -> ! {
-    unreachable!("a closure's type is part of its call's identity")
+impl<F: 'static, D: ?Sized + 'static> Place<D> for Typed<F, D> {
+    fn vacant_cell(&self) -> ClosureCell<D> {
+        ClosureCell(Rc::new(Pair {
+            header: Header::new(),
+            erase: self.erase,
+            places: const { [RefCell::new(None), RefCell::new(None)] },
+        }))
+    }
 }
 
 /// A place, or a borrow of one whose type is erased.
@@ -93,10 +51,7 @@ pub trait Offer<D: ?Sized> {
     fn place(&mut self) -> &mut dyn Place<D>;
 }
 
-impl<F, D: ?Sized, Erase> Offer<D> for Typed<F, Erase>
-where
-    Self: Place<D>,
-{
+impl<F: 'static, D: ?Sized + 'static> Offer<D> for Typed<F, D> {
     #[inline(always)]
     fn place(&mut self) -> &mut dyn Place<D> {
         self
@@ -112,90 +67,106 @@ impl<D: ?Sized> Offer<D> for &mut dyn Place<D> {
 
 struct Header<D: ?Sized> {
     views: Views,
+    /// If the pending closure is itself a handle, the cell that it leads to.
+    origin: Cell<CellId>,
     /// Further places, for while a closure that is neither pending nor committed is still running.
     more: OnceCell<ClosureCell<D>>,
 }
 
-impl<D: ?Sized> Header<D> {
-    fn new() -> Self {
+impl<D: ?Sized + 'static> Header<D> {
+    const fn new() -> Self {
         Self {
-            views: Views::default(),
+            views: Views::new(),
+            origin: Cell::new(ptr::null()),
             more: OnceCell::new(),
         }
     }
-}
-
-struct Pair<D: ?Sized, P> {
-    header: Header<D>,
-    first: RefCell<P>,
-    second: RefCell<P>,
-}
-
-trait AnyPair<D: ?Sized>: Staged {
-    fn parts(&self) -> Parts<'_, D>;
-}
-
-impl<D: ?Sized + 'static, P: Place<D>> AnyPair<D> for Pair<D, P> {
-    fn parts(&self) -> Parts<'_, D> {
-        Parts {
-            header: &self.header,
-            places: [&self.first, &self.second],
-        }
-    }
-}
-
-impl<D: ?Sized + 'static, P: Place<D>> Staged for Pair<D, P> {
-    fn commit(&self) {
-        self.parts().commit();
-    }
-}
-
-struct Parts<'a, D: ?Sized> {
-    header: &'a Header<D>,
-    places: [&'a RefCell<dyn Place<D>>; 2],
-}
-
-impl<'a, D: ?Sized + 'static> Parts<'a, D> {
-    #[inline]
-    fn at(&self, index: usize) -> &'a RefCell<dyn Place<D>> {
-        match self.places.get(index) {
-            Some(place) => place,
-            None => self.further(index - 2),
-        }
-    }
 
     #[cold]
-    fn further(&self, index: usize) -> &'a RefCell<dyn Place<D>> {
-        let more = self
-            .header
+    fn further(&self) -> &dyn AnyPair<D> {
+        &*self
             .more
             .get()
-            .expect("a place is made before it is used");
-        more.0.parts().at(index)
-    }
-
-    /// Makes sure of a place at `index`, for closures like the one in `sample`.
-    #[cold]
-    fn grow(&self, index: usize, sample: &dyn Place<D>) {
-        if index >= 2 {
-            let more = self.header.more.get_or_init(|| sample.vacant_cell());
-            more.0.parts().grow(index - 2, sample);
-        }
+            .expect("a place is made before it is used")
+            .0
     }
 
     #[inline]
-    fn len(&self) -> usize {
-        2 + self.header.more.get().map_or(0, ClosureCell::len)
+    fn places(&self) -> usize {
+        2 + self.more.get().map_or(0, ClosureCell::places)
     }
 
     /// A closure's destructor may read this cell, but no view leads to the place that it is in.
     #[inline(never)]
-    fn commit(&self) {
-        self.header.views.commit(self.len(), |index| {
-            if let Ok(mut place) = self.at(index).try_borrow_mut() {
-                place.clear();
-            }
+    fn commit(&self, own: &dyn AnyPair<D>) {
+        self.views.commit(self.places(), |index| {
+            pair_at(own, index).try_exchange(index, None);
         });
+    }
+}
+
+/// The pair that has the place at `index`.
+#[inline]
+fn pair_at<D: ?Sized + 'static>(first: &dyn AnyPair<D>, index: usize) -> &dyn AnyPair<D> {
+    (0..index / 2).fold(first, |pair, _| pair.header().further())
+}
+
+struct Pair<F, D: ?Sized> {
+    header: Header<D>,
+    erase: fn(&F) -> &D,
+    places: [RefCell<Option<F>>; 2],
+}
+
+/// Two places, for an even and an odd `index`.
+trait AnyPair<D: ?Sized>: Staged {
+    fn header(&self) -> &Header<D>;
+
+    fn read(&self, index: usize) -> Ref<'_, D>;
+
+    /// Exchanges closures with `other`, or without one drops its own. Fails if that is borrowed.
+    fn try_exchange(&self, index: usize, other: Option<&mut dyn Any>) -> bool;
+}
+
+impl<F: 'static, D: ?Sized + 'static> AnyPair<D> for Pair<F, D> {
+    fn header(&self) -> &Header<D> {
+        &self.header
+    }
+
+    fn read(&self, index: usize) -> Ref<'_, D> {
+        Ref::map(self.places[index & 1].borrow(), |closure| match closure {
+            Some(closure) => (self.erase)(closure),
+            None => emptied(),
+        })
+    }
+
+    fn try_exchange(&self, index: usize, other: Option<&mut dyn Any>) -> bool {
+        let Ok(mut place) = self.places[index & 1].try_borrow_mut() else {
+            return false;
+        };
+        match other {
+            Some(other) => match other.downcast_mut::<Typed<F, D>>() {
+                Some(other) => mem::swap(&mut *place, &mut other.closure),
+                None => other_type(),
+            },
+            None => *place = None,
+        }
+        true
+    }
+}
+
+#[cold]
+fn emptied() -> ! {
+    unreachable!("a view's place is never emptied")
+}
+
+#[cold]
+fn other_type() -> ! {
+    unreachable!("a closure's type is part of its call's identity")
+}
+
+impl<F: 'static, D: ?Sized + 'static> Staged for Pair<F, D> {
+    fn commit(&self) {
+        self.header.commit(self);
     }
 }
 
@@ -203,55 +174,57 @@ impl<'a, D: ?Sized + 'static> Parts<'a, D> {
 pub struct ClosureCell<D: ?Sized>(Rc<dyn AnyPair<D>>);
 
 impl<D: ?Sized + 'static> ClosureCell<D> {
-    /// Takes the closure out of `given`.
-    pub(super) fn new(given: &mut dyn Place<D>) -> Self {
+    /// Takes the closure out of `given`, and tells whether it captures anything.
+    pub(super) fn new(given: &mut dyn Place<D>) -> (Self, bool) {
         let cell = given.vacant_cell();
-        cell.0.parts().at(0).borrow_mut().swap(given);
-        cell
-    }
-
-    #[cold]
-    fn len(&self) -> usize {
-        self.0.parts().len()
+        cell.0.try_exchange(0, Some(given));
+        let captures = size_of_val::<D>(&cell.0.read(0)) > 0;
+        (cell, captures)
     }
 
     /// A tracked read.
     pub(super) fn read(&self) -> Ref<'_, D> {
-        let parts = self.0.parts();
-        Ref::map(
-            parts
-                .at(parts.header.views.read(&Subject::CLOSURE))
-                .borrow(),
-            |place| place.get().expect("a view's place is never emptied"),
-        )
+        let index = self.0.header().views.read(&Subject::CLOSURE);
+        pair_at(&*self.0, index).read(index)
     }
 
-    /// The place of the pending closure, without tracking.
-    pub(super) fn peek_pending(&self) -> Ref<'_, dyn Place<D>> {
-        let parts = self.0.parts();
-        parts.at(parts.header.views.pending()).borrow()
+    /// Notes the cell that the pending closure leads to, and gives the one noted before.
+    pub(super) fn replace_origin(&self, origin: CellId) -> CellId {
+        self.0.header().origin.replace(origin)
     }
 
     /// Makes the closure in `given` the pending one, and invalidates the scopes that read the last.
     #[inline(never)]
     pub(super) fn replace(&self, params: &mut Params, given: &mut dyn Place<D>) {
-        let parts = self.0.parts();
-        if !parts.header.views.is_staged() {
+        let views = &self.0.header().views;
+        if !views.is_staged() {
             params.stage(Rc::clone(&self.0) as Rc<dyn Staged>);
         }
-        parts.header.views.replace(|index| {
-            if index >= 2 {
-                parts.grow(index, given);
-            }
-            let place = parts.at(index).try_borrow_mut();
-            place.map(|mut place| place.swap(given)).is_ok()
+        views.replace(|index| {
+            let pair = match index {
+                0 | 1 => &*self.0,
+                _ => self.grow(index, given),
+            };
+            pair.try_exchange(index, Some(given))
         });
+    }
+
+    /// The pair for `index`, which is made for closures like that in `sample` if there is none.
+    #[cold]
+    fn grow(&self, index: usize, sample: &dyn Place<D>) -> &dyn AnyPair<D> {
+        (0..index / 2).fold(&*self.0, |pair, _| {
+            &*pair.header().more.get_or_init(|| sample.vacant_cell()).0
+        })
+    }
+
+    #[cold]
+    fn places(&self) -> usize {
+        self.0.header().places()
     }
 }
 
 impl<D: ?Sized> ClosureCell<D> {
-    /// Tells live cells apart.
-    pub(super) fn id(&self) -> *const () {
+    pub(super) fn id(&self) -> CellId {
         Rc::as_ptr(&self.0).cast()
     }
 
@@ -266,7 +239,7 @@ impl<D: ?Sized> fmt::Debug for ClosureCell<D> {
     }
 }
 
-impl<F, Erase> fmt::Debug for Typed<F, Erase> {
+impl<F, D: ?Sized> fmt::Debug for Typed<F, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Typed").finish_non_exhaustive()
     }

@@ -53,20 +53,34 @@ impl<T> Places<T> {
 }
 
 /// One side's view of the cell: which place it reads, and who has read it.
-#[derive(Default)]
 struct View {
     place: Cell<usize>,
     readers: Trigger,
 }
 
 /// Which of a cell's places hold the pending and the committed value, and who has read them.
-#[derive(Default)]
 pub(super) struct Views {
     pending: View,
     committed: View,
 }
 
+impl View {
+    const fn new() -> Self {
+        Self {
+            place: Cell::new(0),
+            readers: Trigger::new(),
+        }
+    }
+}
+
 impl Views {
+    pub(super) const fn new() -> Self {
+        Self {
+            pending: View::new(),
+            committed: View::new(),
+        }
+    }
+
     /// The place for a tracked read: the pending one while composing, else the committed one.
     #[inline]
     pub(super) fn read(&self, subject: &'static Subject) -> usize {
@@ -77,11 +91,6 @@ impl Views {
         };
         view.readers.track_as(subject);
         view.place.get()
-    }
-
-    #[inline]
-    pub(super) fn pending(&self) -> usize {
-        self.pending.place.get()
     }
 
     #[inline]
@@ -126,7 +135,7 @@ impl<T> LatestCell<T> {
     pub(crate) fn new(value: T) -> Self {
         Self {
             places: Places::new(Some(value)),
-            views: Views::default(),
+            views: Views::new(),
         }
     }
 
@@ -137,7 +146,7 @@ impl<T> LatestCell<T> {
 
     /// The pending value, without tracking.
     pub(crate) fn peek_pending(&self) -> Ref<'_, T> {
-        self.value(self.views.pending())
+        self.value(self.views.pending.place.get())
     }
 
     fn value(&self, place: usize) -> Ref<'_, T> {
