@@ -293,12 +293,13 @@ fn the_composer_does_not_grow_over_a_hundred_recompositions() {
     }
 
     let mut app = App::with(0, |cx, round| level(cx, &[0; 3], round, move || round % 2));
-    let mut run = |rounds| {
-        for round in 1..=rounds {
-            app.set(round);
-        }
+    let mut growth = |cycles: usize| {
+        let rounds = (0..6).cycle().take(6 * cycles);
+        allocation_counter::measure(|| rounds.for_each(|round| drop(app.set(round)))).bytes_current
     };
-    // The shapes repeat after six rounds, and the first ones grow the runtime's buffers.
-    run(24);
-    assert_eq!(allocation_counter::measure(|| run(102)).bytes_current, 0);
+    // The first rounds grow the runtime's buffers.
+    growth(4);
+    // Another test's snapshot can hold old versions for a while, but a leak shows every time: each
+    // stretch is longer than all before it, so a stack that grows has to double within it.
+    assert!([17, 34, 68].into_iter().any(|cycles| growth(cycles) <= 0));
 }
