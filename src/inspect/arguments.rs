@@ -167,7 +167,7 @@ impl<T: HasRule> HasRule for Option<T> {
     type Rule = T::Rule;
 }
 
-impl<F, D: ?Sized, Wrap> HasRule for Closure<F, D, Wrap> {
+impl<Given, D: ?Sized> HasRule for Closure<Given, D> {
     type Rule = ();
 }
 
