@@ -63,6 +63,7 @@ impl Composable {
         let erased = self.closures().map(|it| &it.argument);
         let erasures = self.parameters.iter().filter_map(|it| self.erasure(it));
         quote! {
+            #[allow(clippy::too_many_arguments, reason = "the written signature answers for that")]
             fn __body #generics(
                 #cx: &mut #composer,
                 #site: #support::Site,

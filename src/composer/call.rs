@@ -133,6 +133,21 @@ impl Core {
     /// Steps past the scope at the cursor, and does the work that it has, or leaves that for later.
     #[inline(never)]
     pub(super) fn call(&mut self, id: ScopeId) {
+        let scope = &self.table[id];
+        if scope.is(Flags::STALE)
+            || scope.has_work()
+            || !Rc::ptr_eq(&scope.env, &self.env)
+            || self.subscriber.has_own_writes()
+        {
+            return self.call_with_work(id);
+        }
+        self.cursor.index += 1;
+        self.note_call(id);
+    }
+
+    /// Apart from [`call`](Self::call), so that a skipped call saves no registers.
+    #[inline(never)]
+    fn call_with_work(&mut self, id: ScopeId) {
         if self.step_past(id) {
             self.visit_or_defer(id);
         }

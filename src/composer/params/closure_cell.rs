@@ -91,17 +91,29 @@ impl<D: ?Sized + 'static> Header<D> {
             .0
     }
 
-    #[inline]
     fn places(&self) -> usize {
-        2 + self.more.get().map_or(0, ClosureCell::places)
+        2 + self.more.get().map_or(0, |more| more.0.header().places())
     }
 
     /// A closure's destructor may read this cell, but no view leads to the place that it is in.
     #[inline(never)]
     fn commit(&self, own: &dyn AnyPair<D>) {
-        self.views.commit(self.places(), |index| {
-            pair_at(own, index).try_exchange(index, None);
-        });
+        let committed = self.views.commit();
+        if self.more.get().is_none() {
+            own.try_exchange(committed ^ 1, None);
+        } else {
+            self.clear_all_but(committed, own);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn clear_all_but(&self, committed: usize, own: &dyn AnyPair<D>) {
+        for index in 0..self.places() {
+            if index != committed {
+                pair_at(own, index).try_exchange(index, None);
+            }
+        }
     }
 }
 
@@ -215,11 +227,6 @@ impl<D: ?Sized + 'static> ClosureCell<D> {
         (0..index / 2).fold(&*self.0, |pair, _| {
             &*pair.header().more.get_or_init(|| sample.vacant_cell()).0
         })
-    }
-
-    #[cold]
-    fn places(&self) -> usize {
-        self.0.header().places()
     }
 }
 

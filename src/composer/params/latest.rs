@@ -112,16 +112,12 @@ impl Views {
         self.pending.readers.notify();
     }
 
-    /// Makes the pending place the committed one, and offers the rest of `0..places` to `try_clear`.
+    /// Makes the pending place the committed one, and gives it.
     #[inline]
-    pub(super) fn commit(&self, places: usize, try_clear: impl Fn(usize)) {
+    pub(super) fn commit(&self) -> usize {
         self.committed.place.set(self.pending.place.get());
         self.committed.readers.notify();
-        for index in 0..places {
-            if index != self.committed.place.get() {
-                try_clear(index);
-            }
-        }
+        self.committed.place.get()
     }
 }
 
@@ -173,8 +169,9 @@ impl<T> LatestCell<T> {
 impl<T> Staged for LatestCell<T> {
     fn commit(&self) {
         // The old value drops once its place is free: a destructor may read this cell.
-        self.views.commit(self.places.len(), |index| {
+        let committed = self.views.commit();
+        for index in (0..self.places.len()).filter(|&index| index != committed) {
             self.places.try_swap(index, &mut None);
-        });
+        }
     }
 }

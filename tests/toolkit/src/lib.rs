@@ -13,7 +13,7 @@ pub fn field(
     #[default(label.len() + 1)] width: usize,
     #[default(str::to_owned)] decorate: impl Fn(&str) -> String + 'static,
 ) {
-    text(cx, &decorate(&format!("{label:.<width$}")));
+    text(cx, decorate(&format!("{label:.<width$}")));
 }
 
 /// Shows a point.
@@ -23,5 +23,5 @@ pub fn marker(
     (x, y): (u8, u8),
     describe: impl Fn(u8) -> String + 'static,
 ) {
-    text(cx, &describe(x + y));
+    text(cx, describe(x + y));
 }
