@@ -24,9 +24,9 @@ pub use crate::composer::params::rule::{
     Rule, probe, vouched,
 };
 pub use crate::composer::params::shared::{Loans, Shared};
-pub use crate::composer::{Copied, Group, Info, Kept, Kind, Site, Text};
 #[cfg(feature = "inspect")]
-pub use crate::inspect::arguments::*;
+pub use crate::composer::records::arguments::*;
+pub use crate::composer::{Copied, Group, Info, Kept, Kind, Site, Text};
 #[cfg(feature = "live-literals")]
 pub use {crate::live::support::*, inventory::submit};
 

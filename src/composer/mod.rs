@@ -75,4 +75,6 @@ pub use remember::Invalidator;
 pub(crate) use runtime::{Demand, Parent, Present, Runtime};
 pub use subcomposer::{Subcomposer, Sublayout};
 pub(crate) use tools::Monitor;
+#[cfg(feature = "inspect")]
+pub(crate) use tools::records;
 pub use warning::Warning;

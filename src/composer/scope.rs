@@ -19,7 +19,7 @@ pub(super) trait Body: 'static {
     fn reset(&mut self) {}
 
     #[cfg(feature = "inspect")]
-    fn describe(&self, _: &mut crate::inspect::Arguments) {}
+    fn describe(&self, _: &mut crate::composer::records::Arguments) {}
 }
 
 impl<T: Body> Widen<T> for dyn Body {

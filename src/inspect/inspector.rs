@@ -3,7 +3,7 @@ use std::fmt;
 use std::rc::{Rc, Weak};
 use std::time::Duration;
 
-use super::{Outline, Recorder, Run, StabilityReport};
+use crate::composer::records::{Outline, Recorder, Run, StabilityReport};
 use crate::composer::{Composition, Error, Runtime};
 use crate::recomposer::Recomposer;
 

@@ -45,7 +45,7 @@ pub trait Kept: 'static {
 
     /// Lists the arguments for an inspector.
     #[cfg(feature = "inspect")]
-    fn describe(&self, _: &Self::Original<'_>, _: &mut crate::inspect::Arguments) {}
+    fn describe(&self, _: &Self::Original<'_>, _: &mut crate::composer::records::Arguments) {}
 }
 
 /// A type that a restartable composable can keep, and hand to each run of its body.

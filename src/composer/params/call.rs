@@ -32,7 +32,7 @@ where
     }
 
     #[cfg(feature = "inspect")]
-    fn describe(&self, arguments: &mut crate::inspect::Arguments) {
+    fn describe(&self, arguments: &mut crate::composer::records::Arguments) {
         self.kept.describe(&Default::default(), arguments);
     }
 }

@@ -7,6 +7,8 @@ mod off;
 #[cfg(feature = "inspect")]
 mod on;
 #[cfg(feature = "inspect")]
+pub(crate) mod records;
+#[cfg(feature = "inspect")]
 mod survey;
 
 use std::rc::Rc;

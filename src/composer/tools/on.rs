@@ -9,8 +9,8 @@ use crate::composer::composition::Composition;
 use crate::composer::context::Composer;
 use crate::composer::core::Core;
 use crate::composer::info::{Info, Site};
+use crate::composer::records::{Arguments, Cause, Recorder, Write};
 use crate::composer::scope::{Flags, ScopeId};
-use crate::inspect::{Arguments, Cause, Recorder, Write};
 use crate::snapshot::{self, Stale};
 
 pub(super) type Link = Weak<Recorder>;

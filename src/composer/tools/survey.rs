@@ -8,9 +8,9 @@ use crate::composer::core::Core;
 use crate::composer::error::Error;
 use crate::composer::info::Site;
 use crate::composer::layout::{Entry, Group};
+use crate::composer::records::{Arguments, Node, Parameter, Recorder, Status};
 use crate::composer::runtime::Runtime;
 use crate::composer::scope::{Flags, ScopeId};
-use crate::inspect::{Arguments, Node, Parameter, Recorder, Status};
 
 /// Something still to be listed, with its depth.
 enum Pending {

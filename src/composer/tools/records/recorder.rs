@@ -15,7 +15,7 @@ use crate::composer::{Info, Site};
 use crate::slot_table::Anchor;
 use crate::snapshot::untracked;
 
-pub(super) type Observer = Rc<RefCell<dyn FnMut(&Run)>>;
+pub(crate) type Observer = Rc<RefCell<dyn FnMut(&Run)>>;
 
 /// The `Weak` keeps the composition's address from being used again.
 type OwnObserver = (Weak<dyn Any>, Observer);
@@ -25,7 +25,7 @@ pub(crate) struct Recorder {
     clock: Box<dyn Fn() -> Duration>,
     /// Innermost last.
     running: RefCell<Vec<Running>>,
-    pub(super) observer: RefCell<Option<Observer>>,
+    pub(crate) observer: RefCell<Option<Observer>>,
     /// By the address of the composition.
     own_observers: RefCell<HashMap<usize, OwnObserver>>,
 }
@@ -37,7 +37,7 @@ struct Running {
 }
 
 impl Recorder {
-    pub(super) fn new(clock: Box<dyn Fn() -> Duration>) -> Self {
+    pub(crate) fn new(clock: Box<dyn Fn() -> Duration>) -> Self {
         Self {
             journal: RefCell::default(),
             clock,
@@ -51,7 +51,7 @@ impl Recorder {
         self.journal.borrow_mut()
     }
 
-    pub(super) fn set_own_observer(&self, composition: Weak<dyn Any>, observer: Observer) {
+    pub(crate) fn set_own_observer(&self, composition: Weak<dyn Any>, observer: Observer) {
         let mut all = self.own_observers.take();
         if all.len() == all.capacity() {
             all.retain(|_, (composition, _)| composition.strong_count() > 0);

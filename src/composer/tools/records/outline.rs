@@ -13,7 +13,7 @@ const MAX_INDENT: usize = 40;
 /// The composables of all compositions at one moment. It prints with one line for each.
 #[derive(Clone, Debug)]
 pub struct Outline {
-    pub(super) nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
 }
 
 /// One call of a composable. Counts and time start when the inspector is attached.

@@ -12,7 +12,7 @@ const TELLING_CALLS: u64 = 3;
 /// Every composable that an inspector has seen. It prints those that never skip first.
 #[derive(Clone, Debug)]
 pub struct StabilityReport {
-    pub(super) composables: Vec<Composable>,
+    pub(crate) composables: Vec<Composable>,
 }
 
 /// What is known of one composable, over all its calls.

@@ -18,8 +18,8 @@ pub(crate) struct Journal {
     /// A scope has a record from its first run until it is freed.
     scopes: HashMap<Anchor, Record>,
     composables: HashMap<*const Info, Composable>,
-    pub(super) recent: VecDeque<Run>,
-    pub(super) run_count: u64,
+    pub(crate) recent: VecDeque<Run>,
+    pub(crate) run_count: u64,
 }
 
 #[derive(Default)]
@@ -276,7 +276,7 @@ impl Journal {
         })
     }
 
-    pub(super) fn composables(&self) -> Vec<Composable> {
+    pub(crate) fn composables(&self) -> Vec<Composable> {
         let written = (self.composables.values()).filter(|it| it.info.kind != Kind::BuiltIn);
         let mut composables = Vec::from_iter(written.cloned());
         composables.sort_by_key(|it| (it.info.file, it.info.line, it.info.name));
