@@ -62,6 +62,9 @@ mod slot_table;
 mod sorting;
 mod trace;
 
+#[doc = include_str!("../docs/composables.md")]
+#[doc(inline)]
+pub use attribute::composable;
 pub use composer::params::rule::Stable;
 pub use composer::{
     Caught, Composer, Composition, CompositionContext, Error, ErrorKind, Given, Input, Invalidator,
@@ -73,14 +76,23 @@ pub use invariant::BrokenInvariant;
 pub use recomposer::{NextFrame, Recomposer};
 #[cfg(not(target_family = "wasm"))]
 pub use recomposer::{Presenter, ThreadPresenter};
-#[doc = include_str!("../docs/composables.md")]
-pub use reprise_macros::composable;
 pub use slot_table::{Anchor, SlotError, SlotItem, SlotReader, SlotTable, SlotWriter};
 
 #[cfg(feature = "serde")]
 mod saveable;
 #[cfg(feature = "serde")]
 pub use saveable::{Problem, ProblemKind, RestoreError, Saver, StateHolder, StateRegistry};
+
+mod attribute {
+    #[cfg(not(any(feature = "inspect", feature = "live-literals")))]
+    pub use reprise_macros::composable;
+    #[cfg(all(feature = "inspect", not(feature = "live-literals")))]
+    pub use reprise_macros::inspected_composable as composable;
+    #[cfg(all(feature = "live-literals", not(feature = "inspect")))]
+    pub use reprise_macros::live_composable as composable;
+    #[cfg(all(feature = "inspect", feature = "live-literals"))]
+    pub use reprise_macros::live_inspected_composable as composable;
+}
 
 /// What nearly every file of composables needs.
 pub mod prelude {

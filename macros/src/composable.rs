@@ -5,7 +5,7 @@ use syn::{Error, FnArg, Signature, Type};
 
 use crate::function::Function;
 use crate::parameter::{Parameter, plain_name};
-use crate::settings::{Settings, Support};
+use crate::settings::{Settings, Support, Tools};
 use crate::{closure, optional, stability, types};
 
 pub(crate) enum Kind {
@@ -34,10 +34,11 @@ pub(crate) struct Composable {
     /// All other parameters.
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) support: Support,
+    pub(crate) tools: Tools,
 }
 
 impl Composable {
-    pub(crate) fn new(settings: Settings, function: Function) -> syn::Result<Self> {
+    pub(crate) fn new(settings: Settings, tools: Tools, function: Function) -> syn::Result<Self> {
         let sig = &function.sig;
         check_qualifiers(sig)?;
         let composer = ComposerParameter::find(sig)?;
@@ -60,6 +61,7 @@ impl Composable {
             composer,
             parameters,
             support: settings.support,
+            tools,
         };
         optional::check(&composable)?;
         Ok(composable)

@@ -26,7 +26,9 @@ pub(crate) fn expand(composable: Composable) -> TokenStream {
         return quote!(#function);
     };
     let brace_token = written.brace_token;
-    let literals = cfg!(feature = "live-literals")
+    let literals = composable
+        .tools
+        .live_literals
         .then(|| body::make_live(&composable.support, &function.sig.ident, &mut written));
     let body = composable.body(written);
     let stmts = vec![Stmt::Expr(Expr::Verbatim(quote!(#literals #body)), None)];

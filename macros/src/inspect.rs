@@ -15,7 +15,7 @@ impl Composable {
         parameters: &[Parameter],
         mut arguments: Vec<TokenStream>,
     ) -> (TokenStream, Vec<TokenStream>) {
-        if !cfg!(feature = "inspect") || parameters.is_empty() {
+        if !self.tools.inspect || parameters.is_empty() {
             return tuple(arguments, &quote!());
         }
         let (support, kept, list) = (&self.support, hidden("_kept"), hidden("_list"));
@@ -66,7 +66,7 @@ impl Composable {
 
     /// Shows the arguments of an inline composable, which are gone when it returns.
     pub(crate) fn describe_inline_call(&self) -> Option<TokenStream> {
-        if !cfg!(feature = "inspect") || self.parameters.is_empty() {
+        if !self.tools.inspect || self.parameters.is_empty() {
             return None;
         }
         let (support, cx, list) = (&self.support, &self.composer.name, hidden("_list"));

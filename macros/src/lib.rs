@@ -26,14 +26,31 @@ use syn::{Expr, Path, Token, parse_macro_input};
 
 use crate::composable::Composable;
 use crate::function::Function;
-use crate::settings::{Settings, Support};
+use crate::settings::{Settings, Support, Tools};
 
-/// Turns a function that takes a composer into a composable.
-#[proc_macro_attribute]
-pub fn composable(attribute: TokenStream, item: TokenStream) -> TokenStream {
+// The runtime exports the one that fits its features. Features of this crate would not do: one build
+// of it serves every build of the runtime, such as a build script's and the program's.
+macro_rules! attributes {
+    ($($name:ident: inspect $inspect:literal, live_literals $live_literals:literal;)+) => {$(
+        /// Turns a function that takes a composer into a composable.
+        #[proc_macro_attribute]
+        pub fn $name(attribute: TokenStream, item: TokenStream) -> TokenStream {
+            expand_attribute(attribute, item, Tools { inspect: $inspect, live_literals: $live_literals })
+        }
+    )+};
+}
+
+attributes! {
+    composable: inspect false, live_literals false;
+    inspected_composable: inspect true, live_literals false;
+    live_composable: inspect false, live_literals true;
+    live_inspected_composable: inspect true, live_literals true;
+}
+
+fn expand_attribute(attribute: TokenStream, item: TokenStream, tools: Tools) -> TokenStream {
     let function = parse_macro_input!(item as Function);
     let expansion = Settings::parse(attribute.into())
-        .and_then(|settings| Composable::new(settings, function.clone()))
+        .and_then(|settings| Composable::new(settings, tools, function.clone()))
         .map(expand::expand);
     // The function stays in place after an error, so that its callers and the editor keep working.
     let with_error = |error: syn::Error| {

@@ -81,3 +81,10 @@ pub(crate) fn relocate(tokens: &TokenStream, span: Span) -> TokenStream {
     };
     tokens.clone().into_iter().map(relocate).collect()
 }
+
+/// The runtime's features that expansions serve.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tools {
+    pub(crate) inspect: bool,
+    pub(crate) live_literals: bool,
+}

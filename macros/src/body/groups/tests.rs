@@ -10,7 +10,8 @@ use crate::settings::Settings;
 fn expansion(function: TokenStream) -> String {
     let settings = Settings::parse(quote!(inline)).expect("`inline` is a setting");
     let function = syn::parse2(function).expect("the test gives a function");
-    expand(Composable::new(settings, function).expect("it is a composable")).to_string()
+    expand(Composable::new(settings, Default::default(), function).expect("it is a composable"))
+        .to_string()
 }
 
 fn groups(body: TokenStream) -> usize {
