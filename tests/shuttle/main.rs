@@ -6,6 +6,7 @@
 mod capacity;
 #[expect(
     unused,
+    unnameable_types,
     unreachable_pub,
     reason = "this is the library's own source, of which the races need a part"
 )]
