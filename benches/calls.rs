@@ -34,9 +34,7 @@ fn per_call(
             let start = Instant::now();
             for _ in 0..frames {
                 round.update(|round| *round += 1);
-                recomposer
-                    .frame(&mut ui, Duration::ZERO)
-                    .expect("nothing panics");
+                recomposer.frame(&mut ui, Duration::ZERO).expect("nothing panics");
             }
             start.elapsed() / CALLS
         });
@@ -89,24 +87,14 @@ fn calls(criterion: &mut Criterion) {
         "skip/row",
         reprise::clone!(label, move |cx, id, _| row(cx, id, &label, false)),
     );
-    per_call(criterion, "skip/text", |cx, _, _| {
-        caption(cx, black_box("a short caption"))
-    });
-    per_call(criterion, "skip/named", |cx, id, _| {
-        reprise::named!(styled(cx, width = id))
-    });
+    per_call(criterion, "skip/text", |cx, _, _| caption(cx, black_box("a short caption")));
+    per_call(criterion, "skip/named", |cx, id, _| reprise::named!(styled(cx, width = id)));
     per_call(criterion, "skip/same_closure", |cx, _, _| button(cx, || 0));
-    per_call(criterion, "skip/new_closure", |cx, _, round| {
-        button(cx, move || round)
-    });
-    per_call(criterion, "run/row", move |cx, id, round| {
-        row(cx, id, &label, round % 2 == 0)
-    });
+    per_call(criterion, "skip/new_closure", |cx, _, round| button(cx, move || round));
+    per_call(criterion, "run/row", move |cx, id, round| row(cx, id, &label, round % 2 == 0));
     per_call(criterion, "run/inline", |cx, id, _| inline(cx, id));
     let rows = vec![0; 1000];
-    per_call(criterion, "run/8kB_through_10", move |cx, _, round| {
-        chain(cx, &rows, 10, round)
-    });
+    per_call(criterion, "run/8kB_through_10", move |cx, _, round| chain(cx, &rows, 10, round));
 }
 
 fn main() {

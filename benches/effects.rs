@@ -35,16 +35,11 @@ impl App {
         while recomposer.next_frame() == NextFrame::Now {
             recomposer.frame(&mut Void, Duration::ZERO).unwrap();
         }
-        Self {
-            recomposer,
-            _composition,
-        }
+        Self { recomposer, _composition }
     }
 
     fn frame(&mut self) -> bool {
-        self.recomposer
-            .frame(&mut Void, black_box(Duration::ZERO))
-            .unwrap()
+        self.recomposer.frame(&mut Void, black_box(Duration::ZERO)).unwrap()
     }
 
     /// A write, and the frame that shows it.
@@ -56,8 +51,7 @@ impl App {
 
 #[composable(inline)]
 fn number(cx: &mut Cx, value: u32) {
-    cx.node(|_| ())
-        .set(value, |_, (), value| _ = black_box(value));
+    cx.node(|_| ()).set(value, |_, (), value| _ = black_box(value));
 }
 
 #[composable]
@@ -105,9 +99,7 @@ fn animation(criterion: &mut Criterion) {
             }
         });
     });
-    criterion.bench_function("frame_with_one_frame_waiter", |bencher| {
-        bencher.iter(|| app.frame())
-    });
+    criterion.bench_function("frame_with_one_frame_waiter", |bencher| bencher.iter(|| app.frame()));
 }
 
 static SHADE: Local<u32> = Local::new(|| 0);
@@ -163,11 +155,8 @@ fn items(criterion: &mut Criterion) {
                     (list, app, fastrand::Rng::with_seed(1))
                 });
                 let mut remove_one = || {
-                    let index = if place == "middle" {
-                        rows / 2
-                    } else {
-                        random.u32(..rows)
-                    } as usize;
+                    let index =
+                        if place == "middle" { rows / 2 } else { random.u32(..rows) } as usize;
                     let start = Instant::now();
                     let id = list.remove(index);
                     assert!(app.frame());
@@ -188,10 +177,7 @@ fn idle_cpu() {
     let app = app_with_sleepers(MANY, &State::new(0));
     let start = cpu_time::ProcessTime::now();
     assert!(!app.recomposer.wait_timeout(Duration::from_secs(1)));
-    println!(
-        "CPU time of one second's wait beside {MANY} sleeping tasks: {:?}\n",
-        start.elapsed()
-    );
+    println!("CPU time of one second's wait beside {MANY} sleeping tasks: {:?}\n", start.elapsed());
 }
 
 fn main() {

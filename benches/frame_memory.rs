@@ -14,23 +14,18 @@ const ROWS: u64 = 200_000;
 fn row(cx: &mut Composer<Ui>, id: u64, counter: &State<u64>) {
     let own = cx.state(|| id);
     let shown = own.get() + if id < 1000 { counter.get() } else { 0 };
-    cx.node(|ui| ui.add(0))
-        .set(shown, |ui, &node, shown| ui[node] = shown);
+    cx.node(|ui| ui.add(0)).set(shown, |ui, &node, shown| ui[node] = shown);
 }
 
 fn check(form: &str, content: fn(&mut Composer<Ui>, &StateList<u64>, &State<u64>)) {
     let (mut ui, mut recomposer) = (Ui::default(), Recomposer::new());
     let (ids, counter) = (StateList::new(), State::new(0));
-    let _app = recomposer.compose(
-        ui.root(),
-        clone!(ids, counter, move |cx| content(cx, &ids, &counter)),
-    );
+    let _app =
+        recomposer.compose(ui.root(), clone!(ids, counter, move |cx| content(cx, &ids, &counter)));
     let mut frame = |write: &dyn Fn()| {
         measure(|| {
             write();
-            recomposer
-                .frame(&mut ui, Duration::ZERO)
-                .expect("no frame fails");
+            recomposer.frame(&mut ui, Duration::ZERO).expect("no frame fails");
         })
     };
     frame(&|| ());
@@ -49,15 +44,9 @@ fn check(form: &str, content: fn(&mut Composer<Ui>, &StateList<u64>, &State<u64>
 
 fn main() {
     check("a keyed loop", |cx, ids, counter| {
-        ids.read()
-            .iter()
-            .for_each(|&id| cx.key(id, |cx| row(cx, id, counter)));
+        ids.read().iter().for_each(|&id| cx.key(id, |cx| row(cx, id, counter)));
     });
     check("items", |cx, ids, counter| {
-        cx.items(
-            ids,
-            |id| *id,
-            clone!(counter, move |cx, id| row(cx, *id, &counter)),
-        );
+        cx.items(ids, |id| *id, clone!(counter, move |cx, id| row(cx, *id, &counter)));
     });
 }

@@ -69,11 +69,7 @@ fn time_edits(table: &mut Table, iterations: u64, inserts: bool) -> Duration {
         (0..count).for_each(|_| remove_row(&mut writer));
         let removed = Instant::now();
         (0..count).for_each(|_| insert_row(&mut writer));
-        total += if inserts {
-            removed.elapsed()
-        } else {
-            removed - start
-        };
+        total += if inserts { removed.elapsed() } else { removed - start };
         // Moves the gap back to the front.
         writer.rewind();
         touch(&mut writer);

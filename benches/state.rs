@@ -102,12 +102,7 @@ fn chain(length: usize) -> (State<i64>, Derived<i64>) {
     let source = State::new(0);
     let input = source.clone();
     let first = Derived::new(move || input.get() + 1);
-    (
-        source,
-        (1..length).fold(first, |previous, _| {
-            Derived::new(move || previous.get() + 1)
-        }),
-    )
+    (source, (1..length).fold(first, |previous, _| Derived::new(move || previous.get() + 1)))
 }
 
 fn derived(c: &mut Criterion) {
@@ -202,14 +197,10 @@ fn collections(c: &mut Criterion) {
         });
         let map = LazyLock::new(|| StateMap::from_iter((0..len).map(|key| (key, 0))));
         on_one_and_two_threads(c, &name("map_get"), || |n| map.get(&(n as usize % len)));
-        on_one_and_two_threads(c, &name("map_insert"), || {
-            |n| map.insert(n as usize % len, n)
-        });
+        on_one_and_two_threads(c, &name("map_insert"), || |n| map.insert(n as usize % len, n));
     }
     let set = StateSet::from_iter(i64::MIN..i64::MIN + 1000);
-    on_one_and_two_threads(c, "set_insert_and_remove", || {
-        |n| (set.insert(n), set.remove(&n))
-    });
+    on_one_and_two_threads(c, "set_insert_and_remove", || |n| (set.insert(n), set.remove(&n)));
 }
 
 /// Throughput that stays level as the size grows shows linear time.
@@ -244,15 +235,8 @@ fn main() {
         .measurement_time(Duration::from_millis(800))
         .sample_size(30)
         .configure_from_args();
-    for group in [
-        states,
-        snapshots,
-        derived,
-        derived_diamonds,
-        observers,
-        collections,
-        bulk_edits,
-    ] {
+    for group in [states, snapshots, derived, derived_diamonds, observers, collections, bulk_edits]
+    {
         group(&mut criterion);
     }
     criterion.final_summary();

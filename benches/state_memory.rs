@@ -18,17 +18,14 @@ fn report(name: &str, work: impl FnOnce()) -> AllocationInfo {
 
 fn old_snapshots() {
     let (number, text) = (State::new(0), State::new(String::new()));
-    let heap = report(
-        "10M writes to each of two states under an old snapshot",
-        || {
-            let old = Snapshot::take();
-            for n in 1..=10_000_000_u64 {
-                number.set(n);
-                text.set(n.to_string());
-            }
-            assert_eq!(old.enter(|| (number.get(), text.get())), (0, String::new()));
-        },
-    );
+    let heap = report("10M writes to each of two states under an old snapshot", || {
+        let old = Snapshot::take();
+        for n in 1..=10_000_000_u64 {
+            number.set(n);
+            text.set(n.to_string());
+        }
+        assert_eq!(old.enter(|| (number.get(), text.get())), (0, String::new()));
+    });
     assert!(heap.bytes_max < SLACK);
 
     let heap = report("1M short-lived states under an old snapshot", || {
@@ -38,13 +35,10 @@ fn old_snapshots() {
     assert!(heap.bytes_max < SLACK);
 
     let states: Vec<_> = (0..ROWS).map(|_| State::new(vec![0_u8; 100])).collect();
-    let heap = report(
-        "100k states written under a snapshot that then closes",
-        || {
-            let _old = Snapshot::take();
-            states.iter().for_each(|state| state.set(vec![1; 100]));
-        },
-    );
+    let heap = report("100k states written under a snapshot that then closes", || {
+        let _old = Snapshot::take();
+        states.iter().for_each(|state| state.set(vec![1; 100]));
+    });
     assert!(heap.bytes_current < SLACK as i64);
 }
 
@@ -52,33 +46,25 @@ fn readers() {
     let (state, observer) = (State::new(0), Observer::new());
     observer.observe(0, || state.get());
     state.set(1);
-    let heap = report(
-        "1M writes and runs of a reader that never takes its notices",
-        || {
-            for n in 0..1_000_000 {
-                state.set(n);
-                observer.observe(0, || state.get());
-            }
-        },
-    );
+    let heap = report("1M writes and runs of a reader that never takes its notices", || {
+        for n in 0..1_000_000 {
+            state.set(n);
+            observer.observe(0, || state.get());
+        }
+    });
     assert_eq!(heap.count_total, 0);
 
     let map = StateMap::from_iter([(0, 0)]);
-    let heap = report(
-        "100k readers of a state, a key and a derived value, then cleared",
-        || {
-            for key in 1..ROWS {
-                let input = State::new(key);
-                observer.observe(key, || {
-                    (input.get(), map.get(&key), Derived::new(move || key).get())
-                });
-                input.set(0);
-            }
-            observer.observe(ROWS, || State::new(0).get());
-            observer.take_invalid();
-            observer.retain(|key| *key == ROWS);
-        },
-    );
+    let heap = report("100k readers of a state, a key and a derived value, then cleared", || {
+        for key in 1..ROWS {
+            let input = State::new(key);
+            observer.observe(key, || (input.get(), map.get(&key), Derived::new(move || key).get()));
+            input.set(0);
+        }
+        observer.observe(ROWS, || State::new(0).get());
+        observer.take_invalid();
+        observer.retain(|key| *key == ROWS);
+    });
     assert!(heap.bytes_current < (ROWS * 48) as i64);
 }
 

@@ -66,10 +66,7 @@ fn search_model(cx: &mut Composer<()>, root: &Path, query: &str, tokio: &Handle)
             anyhow::Ok(())
         },
     );
-    Model {
-        query: query.to_owned(),
-        found: found.get().filter(|found| found.query == query),
-    }
+    Model { query: query.to_owned(), found: found.get().filter(|found| found.query == query) }
 }
 
 fn search(root: &Path, query: String, is_cancelled: impl Fn() -> bool) -> Found {
@@ -79,24 +76,17 @@ fn search(root: &Path, query: String, is_cancelled: impl Fn() -> bool) -> Found 
         if entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()) {
             continue;
         }
-        let Some((text, entry)) = entry
-            .ok()
-            .and_then(|entry| Some((read_text(&entry)?, entry)))
+        let Some((text, entry)) = entry.ok().and_then(|entry| Some((read_text(&entry)?, entry)))
         else {
             found.skipped_files += 1;
             continue;
         };
         found.searched_files += 1;
-        for (number, line) in (1..)
-            .zip(text.lines())
-            .filter(|(_, line)| line.contains(&query))
-        {
+        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| line.contains(&query)) {
             found.lines += 1;
             if found.first_lines.len() < SHOWN_LINES {
                 let start: String = line.trim().chars().take(SHOWN_CHARS).collect();
-                found
-                    .first_lines
-                    .push(format!("{}:{number}: {start}", entry.path().display()));
+                found.first_lines.push(format!("{}:{number}: {start}", entry.path().display()));
             }
         }
     }
@@ -126,10 +116,7 @@ impl fmt::Display for Model {
         )?;
         // A file's control characters must not reach the terminal.
         let shown = |line: &String| line.replace(char::is_control, "\u{fffd}");
-        found
-            .first_lines
-            .iter()
-            .try_for_each(|line| write!(f, "\n  {}", shown(line)))
+        found.first_lines.iter().try_for_each(|line| write!(f, "\n  {}", shown(line)))
     }
 }
 
@@ -141,9 +128,7 @@ async fn main() -> Result<()> {
 
     let (typed, ended) = (query.clone(), is_input_over.clone());
     let input = thread::spawn(move || {
-        let outcome = io::stdin()
-            .lines()
-            .try_for_each(|line| line.map(|line| typed.set(line)));
+        let outcome = io::stdin().lines().try_for_each(|line| line.map(|line| typed.set(line)));
         ended.set(true);
         outcome
     });

@@ -28,11 +28,7 @@ struct Arguments {
 #[composable]
 fn scoreboard(cx: &mut Composer<RecordingTree>, scores: &StateList<(u32, u32)>) {
     column(cx, |cx| {
-        cx.items(
-            scores,
-            |(id, _)| *id,
-            |cx, &(id, points)| player(cx, id, points),
-        );
+        cx.items(scores, |(id, _)| *id, |cx, &(id, points)| player(cx, id, points));
     });
 }
 

@@ -29,15 +29,9 @@ impl Layer<Registry> for Recorder {
         let mut path = (span.parent())
             .map(|parent| parent.extensions().get::<SpanPath>().unwrap().0.clone())
             .unwrap_or_default();
-        if fields
-            .get("module")
-            .is_none_or(|module| module != "reprise")
-        {
+        if fields.get("module").is_none_or(|module| module != "reprise") {
             path += "/";
-            path += fields
-                .get("name")
-                .or(fields.get("phase"))
-                .map_or(span.name(), |name| name);
+            path += fields.get("name").or(fields.get("phase")).map_or(span.name(), |name| name);
             self.0.lock().unwrap().push((path.clone(), fields));
         }
         span.extensions_mut().insert(SpanPath(path));
@@ -46,12 +40,7 @@ impl Layer<Registry> for Recorder {
 
 impl Recorder {
     fn take_paths(&self) -> Vec<String> {
-        self.0
-            .lock()
-            .unwrap()
-            .drain(..)
-            .map(|(path, _)| path)
-            .collect()
+        self.0.lock().unwrap().drain(..).map(|(path, _)| path).collect()
     }
 
     fn place_of(&self, path: &str) -> String {
@@ -87,14 +76,8 @@ fn spans_nest_as_the_work_does_and_close_on_a_panic() {
     let shown = count.clone();
     let mut host = Host::new(move |cx| screen(cx, &shown));
     let place = |line| format!("tests/tracing.rs:{line}");
-    assert_eq!(
-        recorder.place_of("/frame/screen/counter"),
-        place(COUNTER_LINE)
-    );
-    assert_eq!(
-        recorder.place_of("/frame/commit/remembered"),
-        place(COUNTER_LINE + 2)
-    );
+    assert_eq!(recorder.place_of("/frame/screen/counter"), place(COUNTER_LINE));
+    assert_eq!(recorder.place_of("/frame/commit/remembered"), place(COUNTER_LINE + 2));
     assert_eq!(
         recorder.take_paths(),
         [
@@ -111,11 +94,7 @@ fn spans_nest_as_the_work_does_and_close_on_a_panic() {
     count.set(1);
     host.frame();
     let restart = ["/frame", "/frame/counter", "/frame/counter/checked"];
-    let commit = [
-        "/frame/commit",
-        "/frame/commit/forgotten",
-        "/frame/commit/remembered",
-    ];
+    let commit = ["/frame/commit", "/frame/commit/forgotten", "/frame/commit/remembered"];
     assert_eq!(recorder.take_paths(), [restart, commit].concat());
 
     count.set(2);

@@ -17,10 +17,7 @@ fn children(index: usize) -> impl Iterator<Item = usize> {
 fn reprise(index: usize) -> String {
     let mut calls = String::new();
     for child in children(index) {
-        _ = write!(
-            calls,
-            "part{child}(cx, id + {child}, title, move || count.set({child}));"
-        );
+        _ = write!(calls, "part{child}(cx, id + {child}, title, move || count.set({child}));");
     }
     format!(
         r#"

@@ -33,19 +33,13 @@ impl<A: Applier> App<A> {
         content: impl FnMut(&mut Composer<A>) + 'static,
     ) -> Self {
         let recomposer = Recomposer::new();
-        let mut app = Self {
-            _composition: recomposer.compose(root, content),
-            tree,
-            recomposer,
-        };
+        let mut app = Self { _composition: recomposer.compose(root, content), tree, recomposer };
         app.frame();
         app
     }
 
     pub(crate) fn frame(&mut self) -> bool {
-        self.recomposer
-            .frame(&mut self.tree, Duration::ZERO)
-            .expect("no frame fails")
+        self.recomposer.frame(&mut self.tree, Duration::ZERO).expect("no frame fails")
     }
 
     /// Steps a counter, and runs the frame that shows it.
@@ -61,14 +55,12 @@ pub(crate) fn new_widget(ui: &mut Ui) -> reprise::NodeId {
 
 #[composable(inline)]
 pub(crate) fn text(cx: &mut Composer<Ui>, text: &str) {
-    cx.node(new_widget)
-        .set(text, |ui, &node, text| text.clone_into(&mut ui[node].text));
+    cx.node(new_widget).set(text, |ui, &node, text| text.clone_into(&mut ui[node].text));
 }
 
 #[composable(inline)]
 pub(crate) fn number(cx: &mut Composer<Ui>, number: u64) {
-    cx.node(new_widget)
-        .set(number, |ui, &node, number| ui[node].number = number);
+    cx.node(new_widget).set(number, |ui, &node, number| ui[node].number = number);
 }
 
 #[composable]
@@ -85,9 +77,7 @@ static ACCENT: Local<u64> = Local::new(|| 1);
 
 #[composable]
 fn button(cx: &mut Composer<Ui>, on_click: impl Fn() + 'static) {
-    cx.node(new_widget).set((), move |ui, &node, ()| {
-        ui[node].on_click = Some(Box::new(on_click))
-    });
+    cx.node(new_widget).set((), move |ui, &node, ()| ui[node].on_click = Some(Box::new(on_click)));
 }
 
 /// Eight nodes, with a state, an event handler, an effect and a local.

@@ -31,14 +31,7 @@ pub(crate) fn one_node_among_many(criterion: &mut Criterion) {
         let (counter, still) = (State::new(0), State::new(0));
         let content = clone!(counter, move |cx: &mut Composer<Void>| {
             (0..siblings).for_each(|index| {
-                blink(
-                    cx,
-                    if index == siblings * 2 / 3 {
-                        &counter
-                    } else {
-                        &still
-                    },
-                )
+                blink(cx, if index == siblings * 2 / 3 { &counter } else { &still })
             });
         });
         let mut app = App::on((), Void, content);
@@ -92,15 +85,9 @@ pub(crate) fn budget() {
         return;
     }
     let list = StateList::from_iter(0..ROWS);
-    report_slices("one loop", |cx| {
-        (0..ROWS).for_each(|id| cx.key(id, |cx| rich_row(cx, id)))
-    });
-    report_slices("items", move |cx| {
-        cx.items(&list, |id| *id, |cx, id| rich_row(cx, *id))
-    });
-    report_slices("pages of 1,000", |cx| {
-        (0..ROWS).step_by(1000).for_each(|first| page(cx, first))
-    });
+    report_slices("one loop", |cx| (0..ROWS).for_each(|id| cx.key(id, |cx| rich_row(cx, id))));
+    report_slices("items", move |cx| cx.items(&list, |id| *id, |cx, id| rich_row(cx, *id)));
+    report_slices("pages of 1,000", |cx| (0..ROWS).step_by(1000).for_each(|first| page(cx, first)));
 }
 
 fn report_slices(shape: &str, content: impl Fn(&mut Composer<Ui>) + Clone + 'static) {
@@ -109,9 +96,7 @@ fn report_slices(shape: &str, content: impl Fn(&mut Composer<Ui>) + Clone + 'sta
     let (mut slices, mut commits) = (Vec::new(), Vec::new());
     for _ in 0..RUNS {
         let mut app = App::new(|_| ());
-        let _rows = app
-            .recomposer
-            .compose(crate::app::new_widget(&mut app.tree), content.clone());
+        let _rows = app.recomposer.compose(crate::app::new_widget(&mut app.tree), content.clone());
         loop {
             let start = Instant::now();
             let frame = app

@@ -79,11 +79,9 @@ pub(crate) fn deep_and_narrow(criterion: &mut Criterion) {
             _ => column(cx, |cx| nest(cx, depth - 1, counter)),
         }
     }
-    time_steps(
-        criterion,
-        ("10k deep, update the leaf", 10_000),
-        |cx, counter| nest(cx, 10_000, counter),
-    );
+    time_steps(criterion, ("10k deep, update the leaf", 10_000), |cx, counter| {
+        nest(cx, 10_000, counter)
+    });
     time_steps(criterion, ("10k deep, replace", 10_000), |cx, counter| {
         cx.key(counter.get(), |cx| nest(cx, 10_000, counter));
     });
@@ -93,47 +91,31 @@ pub(crate) fn many_compositions(criterion: &mut Criterion) {
     let (mut ui, mut recomposer) = (Ui::default(), Recomposer::new());
     let counters = Vec::from_iter((0..ROWS).map(State::new));
     let _compositions = Vec::from_iter(counters.iter().map(|counter| {
-        recomposer.compose(
-            crate::app::new_widget(&mut ui),
-            clone!(counter, move |cx| leaf(cx, &counter)),
-        )
+        recomposer
+            .compose(crate::app::new_widget(&mut ui), clone!(counter, move |cx| leaf(cx, &counter)))
     }));
     for (name, count) in [("one", 1), ("all", counters.len())] {
-        criterion.bench_function(
-            &format!("frames/1k compositions, update {name}"),
-            |bencher| {
-                bencher.iter(|| {
-                    counters[..count]
-                        .iter()
-                        .for_each(|counter| counter.update(|count| *count += 1));
-                    recomposer
-                        .frame(&mut ui, Duration::ZERO)
-                        .expect("no frame fails")
-                });
-            },
-        );
+        criterion.bench_function(&format!("frames/1k compositions, update {name}"), |bencher| {
+            bencher.iter(|| {
+                counters[..count].iter().for_each(|counter| counter.update(|count| *count += 1));
+                recomposer.frame(&mut ui, Duration::ZERO).expect("no frame fails")
+            });
+        });
     }
 }
 
 pub(crate) fn derived_diamonds(criterion: &mut Criterion) {
     const DIAMONDS: u64 = 30;
-    time_steps(
-        criterion,
-        ("30 derived diamonds in a row", 3 * DIAMONDS),
-        |cx, counter| {
-            let end = cx.remember(|| {
-                (0..DIAMONDS).fold(
-                    Derived::new(clone!(counter, move || counter.get())),
-                    |top, _| {
-                        let [left, right] = [1, 2]
-                            .map(|offset| Derived::new(clone!(top, move || top.get() + offset)));
-                        Derived::new(move || left.get().midpoint(right.get()))
-                    },
-                )
-            });
-            number(cx, end.get());
-        },
-    );
+    time_steps(criterion, ("30 derived diamonds in a row", 3 * DIAMONDS), |cx, counter| {
+        let end = cx.remember(|| {
+            (0..DIAMONDS).fold(Derived::new(clone!(counter, move || counter.get())), |top, _| {
+                let [left, right] =
+                    [1, 2].map(|offset| Derived::new(clone!(top, move || top.get() + offset)));
+                Derived::new(move || left.get().midpoint(right.get()))
+            })
+        });
+        number(cx, end.get());
+    });
 }
 
 pub(crate) fn racing_writer(criterion: &mut Criterion) {
@@ -181,15 +163,9 @@ pub(crate) fn appliers(criterion: &mut Criterion) {
     let mut orders = [(); 2].map(|()| Vec::from_iter(0..10 * ROWS));
     fastrand::Rng::with_seed(1).shuffle(&mut orders[1]);
     let content = clone!(orders, move |cx: &mut Composer<Ui>, round: &State<u64>| {
-        orders[round.get() as usize % 2]
-            .iter()
-            .for_each(|&id| cx.key(id, |cx| number(cx, id)));
+        orders[round.get() as usize % 2].iter().for_each(|&id| cx.key(id, |cx| number(cx, id)));
     });
-    time_steps(
-        criterion,
-        ("10k rows, shuffle, ready tree", 10 * ROWS),
-        content,
-    );
+    time_steps(criterion, ("10k rows, shuffle, ready tree", 10 * ROWS), content);
 
     let round = State::new(0);
     let content = clone!(round, move |cx: &mut Composer<Minimal>| {
@@ -198,8 +174,7 @@ pub(crate) fn appliers(criterion: &mut Criterion) {
             .for_each(|&id| cx.key(id, |cx| _ = cx.node(move |_| id)));
     });
     let mut app = App::on(u64::MAX, Minimal::default(), content);
-    criterion.bench_function(
-        "frames/10k rows, shuffle, three-method applier",
-        |bencher| bencher.iter(|| app.step(&round)),
-    );
+    criterion.bench_function("frames/10k rows, shuffle, three-method applier", |bencher| {
+        bencher.iter(|| app.step(&round))
+    });
 }

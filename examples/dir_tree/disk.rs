@@ -56,8 +56,7 @@ impl Entry {
             let paths = fs::read_dir(path)?.map(|child| Ok(child?.path()));
             let paths: Vec<PathBuf> = paths.collect::<io::Result<_>>()?;
             self.kind = Kind::Folder;
-            self.children
-                .extend(paths.iter().filter_map(|child| read(child, on_folder)));
+            self.children.extend(paths.iter().filter_map(|child| read(child, on_folder)));
             self.children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
             self.bytes = self.children.iter().map(|child| child.bytes).sum();
         } else {
@@ -71,13 +70,8 @@ impl Entry {
         let Some((&name, deeper)) = names.split_first() else {
             return;
         };
-        let Self {
-            children, bytes, ..
-        } = Arc::make_mut(self);
-        match (
-            children.binary_search_by(|child| child.name.as_os_str().cmp(name)),
-            new,
-        ) {
+        let Self { children, bytes, .. } = Arc::make_mut(self);
+        match (children.binary_search_by(|child| child.name.as_os_str().cmp(name)), new) {
             (Ok(index), new) => {
                 let child = &mut children[index];
                 *bytes -= child.bytes;

@@ -80,9 +80,7 @@ fn run(options: &Options, out: &mut impl Write) -> Result<()> {
 
 /// Whether the reader has had enough, as in `dir_tree . | head`.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref()
-        .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
+    error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 fn main() -> ExitCode {

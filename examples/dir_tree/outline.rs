@@ -24,10 +24,7 @@ impl Outline {
     pub(crate) const ROOT: usize = 0;
 
     pub(crate) fn new() -> Self {
-        Self {
-            lines: Slab::from_iter([(Self::ROOT, Line::default())]),
-            edits: Vec::new(),
-        }
+        Self { lines: Slab::from_iter([(Self::ROOT, Line::default())]), edits: Vec::new() }
     }
 
     pub(crate) fn entries(&self) -> usize {
@@ -62,11 +59,7 @@ impl Outline {
             let mut names: Vec<&str> = ancestry().map(|line| &*self.lines[line].name).collect();
             names.pop();
             names.reverse();
-            self.edits.push(format!(
-                "{verb} {}{}",
-                names.join("/"),
-                self.lines[line].detail
-            ));
+            self.edits.push(format!("{verb} {}{}", names.join("/"), self.lines[line].detail));
         }
     }
 
@@ -90,10 +83,7 @@ impl Applier for Outline {
     }
 
     fn remove(&mut self, &parent: &usize, index: usize, count: usize) {
-        let removed: Vec<usize> = self.lines[parent]
-            .children
-            .drain(index..index + count)
-            .collect();
+        let removed: Vec<usize> = self.lines[parent].children.drain(index..index + count).collect();
         for child in removed {
             self.note("remove", child);
             self.lines[child].parent = None;

@@ -26,12 +26,8 @@ fn line(cx: &mut Composer<Outline>, entry: &Arc<Entry>) {
         Kind::Unreadable(error) => format!("  (unreadable: {error})"),
     };
     cx.node(Outline::new_line)
-        .set(printable(&entry.name).as_str(), |outline, &line, name| {
-            outline.set_name(line, name)
-        })
-        .set(detail.as_str(), |outline, &line, detail| {
-            outline.set_detail(line, detail)
-        })
+        .set(printable(&entry.name).as_str(), |outline, &line, name| outline.set_name(line, name))
+        .set(detail.as_str(), |outline, &line, detail| outline.set_detail(line, detail))
         .children(|cx| {
             for child in &entry.children {
                 cx.key_ref(child.name.as_os_str(), |cx| line(cx, child));
@@ -43,13 +39,7 @@ fn line(cx: &mut Composer<Outline>, entry: &Arc<Entry>) {
 pub(crate) fn printable(name: &OsStr) -> String {
     let chunks = name.as_encoded_bytes().utf8_chunks();
     let escaped: String = chunks
-        .map(|chunk| {
-            format!(
-                "{}{}",
-                chunk.valid().escape_debug(),
-                chunk.invalid().escape_ascii()
-            )
-        })
+        .map(|chunk| format!("{}{}", chunk.valid().escape_debug(), chunk.invalid().escape_ascii()))
         .collect();
     escaped.replace("\\'", "'").replace("\\\"", "\"")
 }

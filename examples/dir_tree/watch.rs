@@ -67,16 +67,11 @@ impl Watch {
                 let changed = self.changed_paths(&folder);
                 // One write for the whole batch, so that no frame shows half of it.
                 root.set(
-                    changed
-                        .iter()
-                        .try_fold(old, |tree, path| self.reread(tree, &folder, path)),
+                    changed.iter().try_fold(old, |tree, path| self.reread(tree, &folder, path)),
                 );
             }
         };
-        thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn(follow)
-            .map(drop)
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(follow).map(drop)
     }
 
     /// Waits for events, and returns their topmost paths.

@@ -43,12 +43,7 @@ impl FnBound {
 
     /// The bound itself.
     pub(crate) fn bound(&self) -> TokenStream {
-        let Self {
-            binder,
-            kind,
-            inputs,
-            output,
-        } = self;
+        let Self { binder, kind, inputs, output } = self;
         quote!(#binder ::core::ops::#kind(#(#inputs),*) #output)
     }
 
@@ -66,19 +61,13 @@ impl FnBound {
 
     /// This signature for an item that cannot see the composable's generics.
     pub(crate) fn detached(&self, may_be_generic: &dyn Fn(&Type) -> bool) -> Detached {
-        let mut detach = Detach {
-            may_be_generic,
-            generics: Vec::new(),
-        };
+        let mut detach = Detach { may_be_generic, generics: Vec::new() };
         let mut signature = self.clone();
         for input in &mut signature.inputs {
             detach.visit_type_mut(input);
         }
         detach.visit_return_type_mut(&mut signature.output);
-        Detached {
-            generics: detach.generics,
-            signature,
-        }
+        Detached { generics: detach.generics, signature }
     }
 }
 
@@ -126,10 +115,7 @@ impl Detached {
     /// Gives `closure` the signature `written`, so that its arguments need no annotations.
     pub(crate) fn expect(&self, written: &FnBound, closure: &TokenStream) -> TokenStream {
         let (generics, bound) = (&self.generics, self.signature.bound());
-        let (pointer, written) = (
-            self.signature.pointer(&quote!()),
-            written.pointer(&quote!()),
-        );
+        let (pointer, written) = (self.signature.pointer(&quote!()), written.pointer(&quote!()));
         let argument = hidden("closure");
         quote!({
             fn __expect<#(#generics,)* __F: #bound>(

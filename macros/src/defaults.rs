@@ -62,10 +62,7 @@ pub(crate) fn given_or_default(
             );
             either_closure(composable, bound, &choose(&given, &default))
         }
-        _ => choose(
-            value,
-            &default_value(composable, rewriter, parameter, written),
-        ),
+        _ => choose(value, &default_value(composable, rewriter, parameter, written)),
     }
 }
 
@@ -75,14 +72,8 @@ fn default_value(
     parameter: &Parameter,
     written: Option<Expr>,
 ) -> TokenStream {
-    let (support, cx, ty) = (
-        &composable.support,
-        &composable.composer.name,
-        &parameter.ty,
-    );
-    let is_constant = written
-        .as_ref()
-        .map_or_else(|| !body::is_handle_type(ty), is_constant);
+    let (support, cx, ty) = (&composable.support, &composable.composer.name, &parameter.ty);
+    let is_constant = written.as_ref().map_or_else(|| !body::is_handle_type(ty), is_constant);
     let default = written.unwrap_or_else(|| parse_quote!(::core::default::Default::default()));
     let names_a_parameter = |ident: &Ident| {
         let binds = |it: &Parameter| types::mentions(&it.pattern, &|name| name == ident);
@@ -142,8 +133,6 @@ fn either_closure(composable: &Composable, bound: &FnBound, choice: &TokenStream
         ::core::result::Result::Ok(#closure) => #closure(#(#arguments),*),
         ::core::result::Result::Err(#closure) => #closure(#(#arguments),*),
     });
-    let either = bound
-        .detached(&|ty| composable.may_be_generic(ty))
-        .expect(bound, &either);
+    let either = bound.detached(&|ty| composable.may_be_generic(ty)).expect(bound, &either);
     quote!({ let #binding #chosen = #choice; #either })
 }

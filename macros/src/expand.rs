@@ -15,10 +15,7 @@ use crate::{defaults, optional, shared_body, types};
 
 pub(crate) fn expand(composable: Composable) -> TokenStream {
     let mut function = composable.function.clone();
-    let is_tracked = function
-        .attrs
-        .iter()
-        .any(|it| it.path().is_ident("track_caller"));
+    let is_tracked = function.attrs.iter().any(|it| it.path().is_ident("track_caller"));
     if !is_tracked && !matches!(composable.kind, Kind::ReadOnly) {
         function.attrs.push(parse_quote!(#[track_caller]));
     }
@@ -115,22 +112,15 @@ impl Composable {
             true => shared_body::identity(),
             false => self.plain_identity(),
         };
-        self.call(
-            &self.composer.name,
-            &identity,
-            &info,
-            &self.parameters,
-            arguments,
-            |paths| {
-                let mut bindings = TokenStream::new();
-                for (parameter, path) in self.parameters.iter().zip(paths) {
-                    let restore = |kept: &TokenStream| self.restore(parameter, kept, path);
-                    bindings.extend(self.bind(rewriter, parameter, &kept_at(path), restore));
-                }
-                let body = rewriter.body(written);
-                quote!(#bindings #body)
-            },
-        )
+        self.call(&self.composer.name, &identity, &info, &self.parameters, arguments, |paths| {
+            let mut bindings = TokenStream::new();
+            for (parameter, path) in self.parameters.iter().zip(paths) {
+                let restore = |kept: &TokenStream| self.restore(parameter, kept, path);
+                bindings.extend(self.bind(rewriter, parameter, &kept_at(path), restore));
+            }
+            let body = rewriter.body(written);
+            quote!(#bindings #body)
+        })
     }
 
     fn inline(&self, rewriter: &mut Rewriter, reason: &str, mut written: Block) -> TokenStream {
@@ -192,12 +182,7 @@ impl Composable {
         } else {
             adopt(source)
         };
-        let Parameter {
-            pattern,
-            conditions,
-            attrs,
-            ..
-        } = parameter;
+        let Parameter { pattern, conditions, attrs, .. } = parameter;
         let unused_self = parameter.is_receiver().then(|| {
             let alias = plain_name(pattern);
             quote!(let _ = &#alias;)

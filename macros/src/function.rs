@@ -42,16 +42,13 @@ impl Parse for Function {
         }
         let function: TraitItemFn = input.parse()?;
         // Inner attributes mean the same when they are written outside.
-        attrs.extend(function.attrs.into_iter().map(|attr| Attribute {
-            style: syn::AttrStyle::Outer,
-            ..attr
-        }));
-        Ok(Self {
-            attrs,
-            vis,
-            sig: function.sig,
-            body: function.default,
-        })
+        attrs.extend(
+            function
+                .attrs
+                .into_iter()
+                .map(|attr| Attribute { style: syn::AttrStyle::Outer, ..attr }),
+        );
+        Ok(Self { attrs, vis, sig: function.sig, body: function.default })
     }
 }
 

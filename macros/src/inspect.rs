@@ -71,28 +71,18 @@ impl Composable {
         }
         let (support, cx, list) = (&self.support, &self.composer.name, hidden("_list"));
         let compared = quote!(#support::Compared::Inline);
-        let entries = self
-            .parameters
-            .iter()
-            .enumerate()
-            .map(|(index, parameter)| {
-                let name = &parameter.argument;
-                let is_named =
-                    parameter.is_receiver() || plain_name(&parameter.pattern) == Some(name);
-                let value = if parameter.may_be_absent() {
-                    quote!(::core::option::Option::as_ref(&#name))
-                } else if is_named {
-                    quote!(::core::option::Option::Some(&#name))
-                } else {
-                    return list_opaque(index, parameter, &quote!(#name), &compared);
-                };
-                list_shown(
-                    index,
-                    parameter,
-                    &quote!(#support::Shown(#value)),
-                    &compared,
-                )
-            });
+        let entries = self.parameters.iter().enumerate().map(|(index, parameter)| {
+            let name = &parameter.argument;
+            let is_named = parameter.is_receiver() || plain_name(&parameter.pattern) == Some(name);
+            let value = if parameter.may_be_absent() {
+                quote!(::core::option::Option::as_ref(&#name))
+            } else if is_named {
+                quote!(::core::option::Option::Some(&#name))
+            } else {
+                return list_opaque(index, parameter, &quote!(#name), &compared);
+            };
+            list_shown(index, parameter, &quote!(#support::Shown(#value)), &compared)
+        });
         Some(quote!(#cx.__describe(|#list| { #(#entries)* });))
     }
 }
@@ -108,10 +98,7 @@ fn list_opaque(
         true => quote!(#argument.is_some()),
         false => quote!(true),
     };
-    list(
-        parameter,
-        &quote!(#index, #is_given, ::core::option::Option::None, #compared),
-    )
+    list(parameter, &quote!(#index, #is_given, ::core::option::Option::None, #compared))
 }
 
 fn list_shown(
@@ -120,10 +107,7 @@ fn list_shown(
     shown: &TokenStream,
     compared: &TokenStream,
 ) -> TokenStream {
-    list(
-        parameter,
-        &quote!(#index, #shown.is_given(), #shown.debug(), #compared),
-    )
+    list(parameter, &quote!(#index, #shown.is_given(), #shown.debug(), #compared))
 }
 
 fn list(parameter: &Parameter, details: &TokenStream) -> TokenStream {

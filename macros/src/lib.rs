@@ -72,7 +72,5 @@ pub fn named_arguments(input: TokenStream) -> TokenStream {
         Ok(expr.into_token_stream())
     };
     let expansion = rewrite.parse(input);
-    expansion
-        .unwrap_or_else(syn::Error::into_compile_error)
-        .into()
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
 }

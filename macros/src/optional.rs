@@ -54,9 +54,7 @@ fn struct_name(composable: &Composable) -> Ident {
 
 fn fields(composable: &Composable) -> Vec<&Ident> {
     let parameters = composable.optional_parameters();
-    parameters
-        .filter_map(|it| plain_name(&it.pattern))
-        .collect()
+    parameters.filter_map(|it| plain_name(&it.pattern)).collect()
 }
 
 fn is_headless(composable: &Composable) -> bool {
@@ -69,9 +67,7 @@ pub(crate) fn declare(composable: &Composable, function: &mut Function) -> Token
     rewrite_signature(composable, function);
     document(composable, function);
     let (vis, name, fields) = (&function.vis, struct_name(composable), fields(composable));
-    let generics: Vec<_> = (0..fields.len())
-        .map(|it| format_ident!("__P{it}"))
-        .collect();
+    let generics: Vec<_> = (0..fields.len()).map(|it| format_ident!("__P{it}")).collect();
     let methods = (composable.optional_parameters().enumerate())
         .map(|(position, parameter)| method(composable, parameter, position, &generics));
     quote! {
@@ -104,10 +100,8 @@ fn rewrite_signature(composable: &Composable, function: &mut Function) {
         // A lifetime cannot be elided inside `impl Trait`.
         types::for_each_lifetime(&mut ty, |lifetime| {
             if lifetime.ident == "_" {
-                *lifetime = Lifetime::new(
-                    &format!("'optional{lifetimes}"),
-                    proc_macro2::Span::call_site(),
-                );
+                *lifetime =
+                    Lifetime::new(&format!("'optional{lifetimes}"), proc_macro2::Span::call_site());
                 function.sig.generics.params.push(parse_quote!(#lifetime));
                 lifetimes += 1;
             }
@@ -124,18 +118,12 @@ fn rewrite_signature(composable: &Composable, function: &mut Function) {
         let any_tree = parse_quote!(<impl ::core::marker::Sized + 'static>);
         segment.arguments = syn::PathArguments::AngleBracketed(any_tree);
     }
-    let (support, name, cx) = (
-        &composable.support,
-        struct_name(composable),
-        &composable.composer.name,
-    );
+    let (support, name, cx) =
+        (&composable.support, struct_name(composable), &composable.composer.name);
     let caller: FnArg = parse_quote! {
         #cx: &mut impl #support::Caller<#name<#(#blank),*>, Composer = #composer, Given = #name<#(#given),*>>
     };
-    let required = composable
-        .parameters
-        .iter()
-        .filter(|it| it.fallback.is_none());
+    let required = composable.parameters.iter().filter(|it| it.fallback.is_none());
     let required = required.map(|it| function.sig.inputs[it.index].clone());
     function.sig.inputs = std::iter::once(caller).chain(required).collect();
 }
@@ -155,23 +143,15 @@ fn document(composable: &Composable, function: &mut Function) {
         section += &format!("\n - `` {name}: {ty} = {default} ``");
     }
     let lines = section.split('\n');
-    function
-        .attrs
-        .extend(lines.map(|line| -> Attribute { parse_quote!(#[doc = #line]) }));
+    function.attrs.extend(lines.map(|line| -> Attribute { parse_quote!(#[doc = #line]) }));
 }
 
 /// A type on one line, without the spaces that printing tokens puts around punctuation.
 fn spelling(ty: &Type) -> String {
-    const TIDY: &[(&str, &str)] = &[
-        ("\n", " "),
-        ("& ", "&"),
-        (" :: ", "::"),
-        (" < ", "<"),
-        (" >", ">"),
-    ];
+    const TIDY: &[(&str, &str)] =
+        &[("\n", " "), ("& ", "&"), (" :: ", "::"), (" < ", "<"), (" >", ">")];
     let printed = ty.to_token_stream().to_string();
-    TIDY.iter()
-        .fold(printed, |text, (loose, tight)| text.replace(loose, tight))
+    TIDY.iter().fold(printed, |text, (loose, tight)| text.replace(loose, tight))
 }
 
 /// The method that gives the optional parameter at `position`.
@@ -181,11 +161,7 @@ fn method(
     position: usize,
     generics: &[Ident],
 ) -> TokenStream {
-    let (vis, name, value) = (
-        &composable.function.vis,
-        struct_name(composable),
-        hidden("value"),
-    );
+    let (vis, name, value) = (&composable.function.vis, struct_name(composable), hidden("value"));
     let mut others = fields(composable);
     let (field, own) = (others.remove(position), &generics[position]);
     let mut declared: Vec<_> = generics.iter().map(ToTokens::to_token_stream).collect();
@@ -195,10 +171,8 @@ fn method(
         let detached = bound.detached(&|ty| composable.may_be_generic(ty));
         let bound = detached.signature.bound();
         before[position] = detached.signature.pointer(&quote!());
-        declared.splice(
-            position..=position,
-            detached.generics.iter().map(ToTokens::to_token_stream),
-        );
+        declared
+            .splice(position..=position, detached.generics.iter().map(ToTokens::to_token_stream));
         closure_generic = Some(quote!(<#own: #bound>));
     }
     let (ty, stored) = match parameter.passing {

@@ -134,10 +134,7 @@ impl Parameter {
             Some("stable") => return self.decide(attr, Stability::Vouched),
             Some("changed") => return self.decide(attr, Stability::Changed),
             Some("default") if self.fallback.is_some() => {
-                return Err(Error::new_spanned(
-                    attr,
-                    "a parameter has one default: remove one",
-                ));
+                return Err(Error::new_spanned(attr, "a parameter has one default: remove one"));
             }
             Some("default") => {
                 self.fallback = Some(match attr.meta {
@@ -148,9 +145,7 @@ impl Parameter {
                     },
                 });
             }
-            Some("cfg") => self
-                .conditions
-                .push(attr.meta.require_list()?.tokens.clone()),
+            Some("cfg") => self.conditions.push(attr.meta.require_list()?.tokens.clone()),
             _ => self.attrs.push(attr.clone()),
         }
         Ok(())
@@ -222,11 +217,7 @@ impl Passing {
         let is_handle = bounds.iter().any(types::is_static_bound)
             && bounds.iter().all(handle_meets)
             && !names_a_lifetime;
-        Some(if is_handle {
-            Self::Handle(closure)
-        } else {
-            Self::BorrowedClosure(closure)
-        })
+        Some(if is_handle { Self::Handle(closure) } else { Self::BorrowedClosure(closure) })
     }
 
     fn of_referent(ty: &Type, generics: &Generics) -> Self {

@@ -35,11 +35,7 @@ impl Settings {
         });
         parser.parse2(arguments)?;
         let support = Support::new(&runtime);
-        Ok(Self {
-            inline,
-            no_skip,
-            support,
-        })
+        Ok(Self { inline, no_skip, support })
     }
 }
 

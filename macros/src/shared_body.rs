@@ -38,9 +38,7 @@ impl Composable {
     }
 
     fn closures(&self) -> impl Iterator<Item = &Parameter> {
-        self.parameters
-            .iter()
-            .filter(|it| it.passing.handle().is_some())
+        self.parameters.iter().filter(|it| it.passing.handle().is_some())
     }
 
     /// Defines the nested function around `call`, and calls it after `unpack`.

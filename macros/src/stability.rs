@@ -71,10 +71,7 @@ pub(crate) fn short_lived_parameter<'a>(ty: &Type, generics: &'a Generics) -> Op
 
 pub(crate) fn shape(ty: &Type, generics: &Generics) -> Type {
     let mut shape = ty.clone();
-    let mut replace = ReplaceParameters {
-        generics,
-        in_unknown_type: false,
-    };
+    let mut replace = ReplaceParameters { generics, in_unknown_type: false };
     replace.visit_type_mut(&mut shape);
     shape
 }

@@ -25,11 +25,7 @@ impl<Node> Insertions<Node> {
         children.reserve(following.len() + self.0.len());
         for (index, child) in self.iter() {
             children.extend(following.by_ref().take(index - children.len()));
-            assert_eq!(
-                children.len(),
-                index,
-                "an insertion is past the end of the children"
-            );
+            assert_eq!(children.len(), index, "an insertion is past the end of the children");
             children.push(child.clone());
         }
         children.extend(following);
@@ -59,10 +55,7 @@ impl Removals {
         let (mut following, mut removed) = (children.split_off(first).into_iter(), Vec::new());
         for (index, count) in self.iter() {
             children.extend(following.by_ref().take(index - children.len()));
-            assert!(
-                count <= following.len(),
-                "a removal is past the end of the children"
-            );
+            assert!(count <= following.len(), "a removal is past the end of the children");
             removed.extend(following.by_ref().take(count));
         }
         children.extend(following);

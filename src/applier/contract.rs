@@ -72,18 +72,14 @@ pub trait Applier: 'static {
     /// Where children are kept in a `Vec`, [`Insertions::apply`] keeps a long list from being
     /// shifted once for every new child.
     fn insert_many(&mut self, parent: &Self::Node, batch: &Insertions<Self::Node>) {
-        batch
-            .iter()
-            .for_each(|(index, child)| self.insert(parent, index, child));
+        batch.iter().for_each(|(index, child)| self.insert(parent, index, child));
     }
 
     /// Removes many runs of children at once. The default calls [`remove`](Self::remove) for each.
     ///
     /// Where children are kept in a `Vec`, [`Removals::apply`] does it in one sweep.
     fn remove_many(&mut self, parent: &Self::Node, batch: &Removals) {
-        batch
-            .iter()
-            .for_each(|(index, count)| self.remove(parent, index, count));
+        batch.iter().for_each(|(index, count)| self.remove(parent, index, count));
     }
 
     /// Frees a node that is gone for good. Called once for each such node.

@@ -62,15 +62,12 @@ pub(crate) trait AnyNodes: Any {
 
 #[inline]
 fn typed<T: Any>(erased: &mut dyn Any) -> &mut T {
-    erased
-        .downcast_mut()
-        .expect("a composition is committed to a tree of its own type")
+    erased.downcast_mut().expect("a composition is committed to a tree of its own type")
 }
 
 impl<A: Applier> AnyNodes for Nodes<A> {
     fn add_copy(&mut self, node: &dyn Any) -> Handle {
-        node.downcast_ref::<A::Node>()
-            .map_or(Handle::MISSING, |node| self.add(node.clone()))
+        node.downcast_ref::<A::Node>().map_or(Handle::MISSING, |node| self.add(node.clone()))
     }
 
     fn insert(&self, tree: &mut dyn Any, parent: Handle, index: usize, child: Handle) {
@@ -86,9 +83,7 @@ impl<A: Applier> AnyNodes for Nodes<A> {
     }
 
     fn insert_many(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]) {
-        let children = children
-            .iter()
-            .map(|&(index, child)| (index, self.get(child).clone()));
+        let children = children.iter().map(|&(index, child)| (index, self.get(child).clone()));
         typed::<A>(tree).insert_many(self.get(parent), &Insertions(children.collect()));
     }
 
@@ -148,13 +143,7 @@ pub(crate) struct Lent<'a> {
 impl<'a> Lent<'a> {
     #[inline]
     pub(crate) fn new(tree: &'a mut dyn Any, nodes: &'a mut dyn AnyNodes) -> Self {
-        Self {
-            tree,
-            nodes,
-            begun: false,
-            muted: false,
-            panic: None,
-        }
+        Self { tree, nodes, begun: false, muted: false, panic: None }
     }
 
     #[inline]

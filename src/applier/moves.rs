@@ -95,10 +95,7 @@ fn heaviest_ordered_subsequence(runs: &[Run], places: &[usize]) -> Vec<bool> {
     let mut heaviest = Chain::default();
     for (index, (run, &place)) in runs.iter().zip(places).enumerate() {
         let extended = chains.before(place).max().unwrap_or_default();
-        let chain = Chain {
-            nodes: extended.nodes + run.len,
-            last_run: Some(index),
-        };
+        let chain = Chain { nodes: extended.nodes + run.len, last_run: Some(index) };
         previous.push(extended.last_run);
         chains.covering(place, |best| *best = chain.max(*best));
         heaviest = heaviest.max(chain);
@@ -129,9 +126,7 @@ impl<T: Copy + Default> Prefixes<T> {
 
     /// The summaries that together cover the places below `end`.
     fn before(&self, end: usize) -> impl Iterator<Item = T> {
-        successors(end.checked_sub(1), |&last| {
-            (last & (last + 1)).checked_sub(1)
-        })
-        .map(|last| self.0[last])
+        successors(end.checked_sub(1), |&last| (last & (last + 1)).checked_sub(1))
+            .map(|last| self.0[last])
     }
 }

@@ -56,9 +56,7 @@ impl Permutation {
         let mut order = Self::default();
         order.reset(start);
         for &index in sources {
-            let is_new = seen
-                .get_mut(index - start)
-                .is_some_and(|seen| !mem::replace(seen, true));
+            let is_new = seen.get_mut(index - start).is_some_and(|seen| !mem::replace(seen, true));
             // No child has the index `usize::MAX`, and no range could hold it.
             if !is_new || index == usize::MAX {
                 return Err(NotAPermutation { index });

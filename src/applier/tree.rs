@@ -63,20 +63,14 @@ pub struct Tree<T> {
 impl<T> Tree<T> {
     /// Makes a tree whose only node is a root with this value.
     pub fn new(root: T) -> Self {
-        let mut tree = Self {
-            entries: Slab::new(),
-            next_serial: NonZeroU32::MIN,
-        };
+        let mut tree = Self { entries: Slab::new(), next_serial: NonZeroU32::MIN };
         tree.add(root);
         tree
     }
 
     /// The node that the tree was made with.
     pub fn root(&self) -> NodeId {
-        NodeId {
-            index: 0,
-            serial: NonZeroU32::MIN,
-        }
+        NodeId { index: 0, serial: NonZeroU32::MIN }
     }
 
     /// Makes a node that is not attached to any parent yet.
@@ -89,12 +83,7 @@ impl<T> Tree<T> {
             u32::try_from(self.entries.vacant_key()).expect("a tree holds 2^32 nodes at most");
         let serial = self.next_serial;
         self.next_serial = serial.checked_add(1).unwrap_or(NonZeroU32::MIN);
-        self.entries.insert(Entry {
-            value,
-            serial,
-            parent: None,
-            children: SmallVec::new(),
-        });
+        self.entries.insert(Entry { value, serial, parent: None, children: SmallVec::new() });
         NodeId { index, serial }
     }
 
@@ -132,9 +121,7 @@ impl<T> Tree<T> {
     /// The parent of `node`, unless it is the root or detached.
     #[track_caller]
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
-        self.entry(node)
-            .parent
-            .filter(|&parent| self.contains(parent))
+        self.entry(node).parent.filter(|&parent| self.contains(parent))
     }
 
     /// Visits `top` and everything below it in document order, each with its depth below `top`.
@@ -160,17 +147,13 @@ impl<T> Tree<T> {
 
     #[track_caller]
     fn entry(&self, node: NodeId) -> &Entry<T> {
-        let Some(entry) = self.find(node) else {
-            released(node)
-        };
+        let Some(entry) = self.find(node) else { released(node) };
         entry
     }
 
     #[track_caller]
     fn entry_mut(&mut self, node: NodeId) -> &mut Entry<T> {
-        let Some(entry) = self.find_mut(node) else {
-            released(node)
-        };
+        let Some(entry) = self.find_mut(node) else { released(node) };
         entry
     }
 

@@ -134,10 +134,7 @@ impl<A> Composer<A> {
             outcome.unwrap_or_else(|payload| cx.core.catch(payload));
             match std::mem::replace(&mut cx.core.pass.failure, earlier) {
                 Some(failure)
-                    if failure
-                        .boundary
-                        .as_ref()
-                        .is_some_and(|own| Rc::ptr_eq(own, &boundary)) =>
+                    if failure.boundary.as_ref().is_some_and(|own| Rc::ptr_eq(own, &boundary)) =>
                 {
                     cx.core.show_in_boundary(*failure);
                     // Stepping back leaves the content unvisited, which removes it.
@@ -160,10 +157,7 @@ impl<A> Composer<A> {
     }
 
     fn keep_boundary(&mut self, site: Site) -> (Rc<Boundary>, Rc<Env>) {
-        let (owner, outer) = (
-            self.core.table.anchor_of(self.core.scope()),
-            self.core.env.clone(),
-        );
+        let (owner, outer) = (self.core.table.anchor_of(self.core.scope()), self.core.env.clone());
         let new = || Boundary {
             owner,
             error: RefCell::new(None),
@@ -171,17 +165,11 @@ impl<A> Composer<A> {
             has_left: Cell::new(false),
             outer: RefCell::new(None),
         };
-        let kept = self.core.remembered(site, || Kept {
-            boundary: Rc::new(new()),
-            envs: None,
-        });
+        let kept = self.core.remembered(site, || Kept { boundary: Rc::new(new()), envs: None });
         kept.envs.take_if(|(seen, _)| !Rc::ptr_eq(seen, &outer));
         let (_, inner) = kept.envs.get_or_insert_with(|| {
             kept.boundary.outer.replace(outer.boundary.clone());
-            (
-                outer.clone(),
-                Rc::new(outer.with_boundary(kept.boundary.clone())),
-            )
+            (outer.clone(), Rc::new(outer.with_boundary(kept.boundary.clone())))
         });
         (kept.boundary.clone(), inner.clone())
     }

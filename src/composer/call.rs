@@ -41,11 +41,7 @@ impl Core {
         let mut candidate = self.scope_at_cursor(site, closures);
         loop {
             if let Some(id) = candidate
-                && let Scope {
-                    body: Some(body),
-                    flags,
-                    ..
-                } = &mut self.table[id]
+                && let Scope { body: Some(body), flags, .. } = &mut self.table[id]
                 && let Some(body) = body.downcast_mut()
             {
                 // If `update` unwinds halfway, the arguments must not pass for unchanged next time.
@@ -68,16 +64,10 @@ impl Core {
     #[inline]
     fn scope_at_cursor(&self, site: Site, closures: ClosureTypes) -> Option<ScopeId> {
         match self.cursor.peek(&self.table)? {
-            Entry::Link {
-                segment,
-                data:
-                    Group::Scope {
-                        site: s,
-                        closures: c,
-                    },
-            } if self.unclaimed.is_none()
-                && std::ptr::eq(*s, site)
-                && c.address() == closures.address() =>
+            Entry::Link { segment, data: Group::Scope { site: s, closures: c } }
+                if self.unclaimed.is_none()
+                    && std::ptr::eq(*s, site)
+                    && c.address() == closures.address() =>
             {
                 Some(*segment)
             }
@@ -90,18 +80,11 @@ impl Core {
         self.seek(
             |_| fingerprint(site, 0),
             |table, entry| match entry {
-                Entry::Link {
-                    segment,
-                    data:
-                        Group::Scope {
-                            site: s,
-                            closures: c,
-                        },
-                } if same_site(s, site) && *c == closures => table[*segment]
-                    .body
-                    .as_ref()?
-                    .holds(*body)
-                    .then_some(*segment),
+                Entry::Link { segment, data: Group::Scope { site: s, closures: c } }
+                    if same_site(s, site) && *c == closures =>
+                {
+                    table[*segment].body.as_ref()?.holds(*body).then_some(*segment)
+                }
                 _ => None,
             },
         )
@@ -115,10 +98,7 @@ impl Core {
         body: BoxedBody,
     ) -> ScopeId {
         let segment = self.create_scope(info, body);
-        self.insert(Entry::Link {
-            segment,
-            data: Group::Scope { site, closures },
-        });
+        self.insert(Entry::Link { segment, data: Group::Scope { site, closures } });
         self.marks |= Marks::BRANCHING;
         segment
     }
@@ -189,9 +169,7 @@ impl Core {
     pub(super) fn run(&mut self, id: ScopeId) {
         let scope = &mut self.table[id];
         let flags = scope.flags;
-        scope
-            .flags
-            .remove(Flags::WORK | Flags::FAILED | Flags::DORMANT);
+        scope.flags.remove(Flags::WORK | Flags::FAILED | Flags::DORMANT);
         scope.flags |= Flags::STALE;
         let (body, env, info) = (scope.body.take(), scope.env.clone(), scope.info);
         let observation = self.subscriber.observe(reader(id));

@@ -39,10 +39,7 @@ impl Chains {
         let (mut previous, mut current) = (END, self.heads[bucket]);
         while let Some(&next) = self.next.get(current as usize) {
             if is_match(current as usize) {
-                *self
-                    .next
-                    .get_mut(previous as usize)
-                    .unwrap_or(&mut self.heads[bucket]) = next;
+                *self.next.get_mut(previous as usize).unwrap_or(&mut self.heads[bucket]) = next;
                 return Some(current as usize);
             }
             (previous, current) = (current, next);

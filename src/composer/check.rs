@@ -19,36 +19,23 @@ impl Runtime {
         let core =
             core.map_err(|_| BrokenInvariant("a pass or a commit is under way".to_owned()))?;
         let roots = core.units.iter().map(|(_, unit)| unit.root);
-        let scopes = core
-            .table
-            .check_forest(roots.chain(core.removed().filter_map(Entry::link)))?;
+        let scopes =
+            core.table.check_forest(roots.chain(core.removed().filter_map(Entry::link)))?;
         core.check_due_links(&scopes)?;
         core.check_schedule()?;
 
-        let mut targets: HashMap<_, _> = [(Rc::as_ptr(&self.target), &self.target)]
-            .into_iter()
-            .collect();
+        let mut targets: HashMap<_, _> =
+            [(Rc::as_ptr(&self.target), &self.target)].into_iter().collect();
         targets.extend(
             core.units
                 .iter()
                 .map(|(_, unit)| (Rc::as_ptr(&unit.ticket.target), &unit.ticket.target)),
         );
-        let kept: usize = targets
-            .values()
-            .map(|target| target.nodes.borrow().count())
-            .sum();
+        let kept: usize = targets.values().map(|target| target.nodes.borrow().count()).sum();
         // Half of a move may have been disposed, which leaves its elements to the other half.
-        let all_owned = core
-            .units
-            .iter()
-            .all(|(_, unit)| unit.changes.moved.is_empty());
-        let used = core
-            .outline
-            .check(&core.owned_elements(&scopes), all_owned)?;
-        ensure!(
-            kept == used,
-            "{kept} node handles are kept for {used} nodes"
-        );
+        let all_owned = core.units.iter().all(|(_, unit)| unit.changes.moved.is_empty());
+        let used = core.outline.check(&core.owned_elements(&scopes), all_owned)?;
+        ensure!(kept == used, "{kept} node handles are kept for {used} nodes");
 
         let is_committed = core.units.iter().all(|(_, unit)| {
             unit.phase == Phase::Idle && !unit.ready && !unit.ticket.is_disposed()
@@ -69,9 +56,7 @@ impl Runtime {
 
 impl Core {
     fn removed(&self) -> impl Iterator<Item = &Entry> {
-        self.units
-            .iter()
-            .flat_map(|(_, unit)| unit.changes.removed.iter().flatten())
+        self.units.iter().flat_map(|(_, unit)| unit.changes.removed.iter().flatten())
     }
 
     fn owned_elements(&self, scopes: &[ScopeId]) -> Vec<ElementId> {
@@ -85,26 +70,16 @@ impl Core {
     fn check_scope(&self, id: ScopeId) -> Result<(), BrokenInvariant> {
         let (scope, name) = (&self.table[id], self.table[id].info.name);
         ensure!(!scope.is(Flags::BURIED), "`{name}` is buried but not freed");
-        ensure!(
-            scope.body.is_some() != scope.is(Flags::CHUNK),
-            "`{name}` has lost its body"
-        );
+        ensure!(scope.body.is_some() != scope.is(Flags::CHUNK), "`{name}` has lost its body");
         for entry in self.table.entries(id) {
             ensure!(
                 scope.marks.intersects(Marks::BRANCHING)
                     || !matches!(entry, Entry::Link { .. } | Entry::Slot(Slot::Effect(_))),
                 "removing `{name}` would overlook what it holds"
             );
-            if let Entry::Link {
-                segment,
-                data: Group::Chunk { .. },
-            } = entry
-            {
+            if let Entry::Link { segment, data: Group::Chunk { .. } } = entry {
                 let below: usize = self.table.entries(*segment).map(rows_in).sum();
-                ensure!(
-                    below > 0 && below == rows_in(entry),
-                    "a list miscounts its rows"
-                );
+                ensure!(below > 0 && below == rows_in(entry), "a list miscounts its rows");
             }
         }
         Ok(())
@@ -125,11 +100,7 @@ impl Core {
             self.check_mirrored(scope.element, id, 0..self.table.len_of(id))?;
         }
         for (index, entry) in self.table.entries(id).enumerate() {
-            if let Entry::Group {
-                data: Group::Node { element, .. },
-                ..
-            } = entry
-            {
+            if let Entry::Group { data: Group::Node { element, .. }, .. } = entry {
                 self.check_mirrored(*element, id, index + 1..index + entry.len())?;
             }
         }
@@ -157,27 +128,17 @@ impl Core {
     fn list_elements(
         &self,
         id: ScopeId,
-        std::ops::Range {
-            start: mut index,
-            end,
-        }: std::ops::Range<usize>,
+        std::ops::Range { start: mut index, end }: std::ops::Range<usize>,
         out: &mut Vec<Option<ElementId>>,
     ) {
         while let Some(entry) = self.table.entry(id, index).filter(|_| index < end) {
             index += 1;
             match *entry {
-                Entry::Link {
-                    segment,
-                    data: Group::Chunk { .. },
-                } => {
+                Entry::Link { segment, data: Group::Chunk { .. } } => {
                     self.list_elements(segment, 0..self.table.len_of(segment), out);
                 }
                 Entry::Link { segment, .. } => out.push(self.table[segment].element),
-                Entry::Group {
-                    data: Group::Node { .. },
-                    ..
-                }
-                | Entry::Slot(Slot::Effect(_)) => {
+                Entry::Group { data: Group::Node { .. }, .. } | Entry::Slot(Slot::Effect(_)) => {
                     out.push(own_element(entry));
                     index += entry.len() - 1;
                 }
@@ -189,10 +150,7 @@ impl Core {
 
 fn own_element(entry: &Entry) -> Option<ElementId> {
     match entry {
-        Entry::Group {
-            data: Group::Node { element, .. },
-            ..
-        } => *element,
+        Entry::Group { data: Group::Node { element, .. }, .. } => *element,
         Entry::Slot(Slot::Effect(effect)) => effect.element,
         _ => None,
     }
@@ -200,10 +158,7 @@ fn own_element(entry: &Entry) -> Option<ElementId> {
 
 fn is_pending(entry: &Entry) -> bool {
     match entry {
-        Entry::Group {
-            data: Group::Node { node, .. },
-            ..
-        } => node.status != NodeStatus::Settled,
+        Entry::Group { data: Group::Node { node, .. }, .. } => node.status != NodeStatus::Settled,
         Entry::Slot(Slot::Effect(effect)) => effect.pending,
         Entry::Slot(Slot::Property { status, .. }) => *status == PropertyStatus::Pending,
         _ => false,

@@ -52,21 +52,11 @@ impl Context {
     }
 
     fn take_dependants(&self) -> Vec<Rc<Ticket>> {
-        self.dependants
-            .take()
-            .iter()
-            .filter_map(Weak::upgrade)
-            .collect()
+        self.dependants.take().iter().filter_map(Weak::upgrade).collect()
     }
 
     fn ticket(self: &Rc<Self>, site: Site, target: Rc<Target>, mount: Mount) -> Rc<Ticket> {
-        Ticket::new(
-            site,
-            self.runtime.clone(),
-            target,
-            mount,
-            Some(self.clone()),
-        )
+        Ticket::new(site, self.runtime.clone(), target, mount, Some(self.clone()))
     }
 
     /// The ticket of a child, on the same tree, that cannot outlive the anchor.
@@ -100,19 +90,14 @@ impl Body for ContextBody {
 impl Core {
     pub(super) fn context(&mut self, site: Site) -> Rc<Context> {
         let ticket = &self.units[self.pass.unit.index()].ticket;
-        let (target, depth) = (
-            ticket.target.clone(),
-            ticket.parent.as_ref().map_or(1, |parent| parent.depth + 1),
-        );
+        let (target, depth) =
+            (ticket.target.clone(), ticket.parent.as_ref().map_or(1, |parent| parent.depth + 1));
         assert!(
             depth <= MAX_DEPTH,
             "child compositions are nested more than {MAX_DEPTH} deep. Give their recursion an end"
         );
-        let (anchor, env, runtime) = (
-            self.table.anchor_of(self.scope()),
-            self.env.clone(),
-            self.runtime.clone(),
-        );
+        let (anchor, env, runtime) =
+            (self.table.anchor_of(self.scope()), self.env.clone(), self.runtime.clone());
         let new = || Context {
             anchor: Cell::new(anchor),
             env: RefCell::new(env),
@@ -125,17 +110,12 @@ impl Core {
         let id = self.declare(
             (site, &CONTEXT),
             (),
-            |_, ()| ContextBody {
-                context: Rc::new(new()),
-            },
+            |_, ()| ContextBody { context: Rc::new(new()) },
             |_, _, ()| false,
         );
         self.table[id].flags |= Flags::CONTEXT;
-        let context = self.table[id]
-            .body::<ContextBody>()
-            .expect("a context is not running")
-            .context
-            .clone();
+        let context =
+            self.table[id].body::<ContextBody>().expect("a context is not running").context.clone();
         context.anchor.set(self.table.anchor_of(id));
         self.call(id);
         context
@@ -150,16 +130,13 @@ impl Core {
     /// Takes the children that cannot outlive a context.
     pub(super) fn take_dependants(&self, anchor: ScopeId) -> Vec<Rc<Ticket>> {
         let body = self.table[anchor].body::<ContextBody>();
-        body.map(|body| body.context.take_dependants())
-            .unwrap_or_default()
+        body.map(|body| body.context.take_dependants()).unwrap_or_default()
     }
 
     /// Makes the dependants of a context that is being reset leave in the next commit.
     pub(super) fn evict_dependants(&mut self, anchor: ScopeId) {
         let dependants = self.take_dependants(anchor);
-        dependants
-            .iter()
-            .for_each(|ticket| ticket.set_tie(Tie::Evicted));
+        dependants.iter().for_each(|ticket| ticket.set_tie(Tie::Evicted));
         self.changes().evicted.extend(dependants);
     }
 
@@ -234,8 +211,7 @@ impl<A: Applier> CompositionContext<A> {
     ) -> Composition<A> {
         let mount = Mount::Root(Box::new(root));
         Composition::start(
-            self.context
-                .ticket(Location::caller(), self.context.target.clone(), mount),
+            self.context.ticket(Location::caller(), self.context.target.clone(), mount),
             content,
         )
     }
@@ -254,19 +230,13 @@ impl<A: Applier> CompositionContext<A> {
             Target::new::<B>(Some(tree.clone())),
             Mount::Root(Box::new(root)),
         );
-        OwnedComposition {
-            composition: Composition::start(ticket, content),
-            tree,
-        }
+        OwnedComposition { composition: Composition::start(ticket, content), tree }
     }
 }
 
 impl<A> Clone for CompositionContext<A> {
     fn clone(&self) -> Self {
-        Self {
-            context: self.context.clone(),
-            tree: PhantomData,
-        }
+        Self { context: self.context.clone(), tree: PhantomData }
     }
 }
 
@@ -328,10 +298,7 @@ impl<A: Applier> Composer<A> {
     /// The context for child compositions at this place. It is the same one on every run.
     #[track_caller]
     pub fn context(&mut self) -> CompositionContext<A> {
-        CompositionContext {
-            context: self.core.context(Location::caller()),
-            tree: PhantomData,
-        }
+        CompositionContext { context: self.core.context(Location::caller()), tree: PhantomData }
     }
 
     /// Composes `content` under another root of the same tree, as a popup does. It is a child
@@ -376,9 +343,7 @@ impl<A: Applier> Composer<A> {
     ) {
         let site = Location::caller();
         let context = self.core.context(site);
-        let slot = self
-            .core
-            .slot::<(Composition<A>, PhantomData<fn(F)>)>(site, |_| true);
+        let slot = self.core.slot::<(Composition<A>, PhantomData<fn(F)>)>(site, |_| true);
         if slot.is_vacant() {
             let ticket = context.dependant(site, mount());
             slot.insert((Composition::start(ticket, content), PhantomData));

@@ -58,10 +58,7 @@ impl<A: Applier> Composition<A> {
         content: impl FnMut(&mut Composer<A>) + 'static,
     ) -> Self {
         ticket.set_content(content);
-        Self {
-            ticket,
-            tree: PhantomData,
-        }
+        Self { ticket, tree: PhantomData }
     }
 
     /// Replaces the content, from the next pass on. Calls that are the same keep their state.
@@ -128,10 +125,7 @@ impl<A: Applier> Composition<A> {
     /// If a cleanup or the applier panics; the rest is disposed all the same. If it is called during
     /// a pass, or a commit; the composition is then disposed by the frame.
     pub fn dispose(self, tree: &mut A) -> Result<(), Error> {
-        self.ticket
-            .runtime
-            .upgrade()
-            .map_or(Ok(()), |runtime| runtime.dispose(&self.ticket, tree))
+        self.ticket.runtime.upgrade().map_or(Ok(()), |runtime| runtime.dispose(&self.ticket, tree))
     }
 }
 

@@ -35,10 +35,7 @@ pub(super) struct Env {
 impl Env {
     #[inline]
     pub(super) fn binding(&self, local: LocalId) -> Option<&Rc<dyn Binding>> {
-        let found = self
-            .bindings
-            .binary_search_by_key(&local, |&(id, _)| id)
-            .ok()?;
+        let found = self.bindings.binary_search_by_key(&local, |&(id, _)| id).ok()?;
         Some(&self.bindings[found].1)
     }
 
@@ -50,25 +47,16 @@ impl Env {
 
     pub(super) fn with_bindings_of(&self, other: &Self) -> Self {
         let mut env = self.clone();
-        other
-            .bindings
-            .iter()
-            .for_each(|(local, binding)| env.bind(*local, binding.clone()));
+        other.bindings.iter().for_each(|(local, binding)| env.bind(*local, binding.clone()));
         env
     }
 
     pub(super) fn with_boundary(&self, boundary: Rc<Boundary>) -> Self {
-        Self {
-            boundary: Some(boundary),
-            ..self.clone()
-        }
+        Self { boundary: Some(boundary), ..self.clone() }
     }
 
     pub(super) fn with_keys(&self, keys: KeyPath) -> Self {
-        Self {
-            keys: Some(Rc::new(keys)),
-            ..self.clone()
-        }
+        Self { keys: Some(Rc::new(keys)), ..self.clone() }
     }
 
     /// Whether content composed in one need not run again in the other.
@@ -107,10 +95,7 @@ impl<A> Composer<A> {
     #[inline]
     pub(super) fn within<R>(&mut self, env: Rc<Env>, content: impl FnOnce(&mut Self) -> R) -> R {
         self.core.check_stack();
-        let within = Within {
-            outer: mem::replace(&mut self.core.env, env),
-            cx: self,
-        };
+        let within = Within { outer: mem::replace(&mut self.core.env, env), cx: self };
         content(within.cx)
     }
 }

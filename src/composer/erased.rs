@@ -65,11 +65,7 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
                 space.as_mut_ptr().cast::<Box<T>>().write(Box::new(value));
             }
         }
-        Self {
-            kind,
-            space: UnsafeCell::new(space),
-            owns: PhantomData,
-        }
+        Self { kind, space: UnsafeCell::new(space), owns: PhantomData }
     }
 
     #[inline]

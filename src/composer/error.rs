@@ -125,10 +125,7 @@ impl Error {
 
     #[cold]
     pub(super) fn poisoned_by(cause: Self) -> Self {
-        let message = format!(
-            "this composition can only be disposed, because {}",
-            cause.message()
-        );
+        let message = format!("this composition can only be disposed, because {}", cause.message());
         Self::new(ErrorKind::Poisoned, message)
     }
 
@@ -150,19 +147,14 @@ impl Error {
 
 pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let text = payload.downcast_ref::<String>().map(String::as_str);
-    text.or_else(|| payload.downcast_ref::<&str>().copied())
-        .unwrap_or("a panic without a message")
+    text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("a panic without a message")
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.message())?;
-        self.stack()
-            .iter()
-            .try_for_each(|frame| write!(f, "\n    in {frame}"))?;
-        self.others()
-            .iter()
-            .try_for_each(|other| write!(f, "\nand also: {other}"))
+        self.stack().iter().try_for_each(|frame| write!(f, "\n    in {frame}"))?;
+        self.others().iter().try_for_each(|other| write!(f, "\nand also: {other}"))
     }
 }
 

@@ -38,10 +38,7 @@ impl Core {
     /// Steps into the group of length `len` at the cursor.
     #[inline]
     pub(super) fn open(&mut self, len: usize) -> Opened {
-        Opened {
-            exit: self.cursor.enter(len),
-            outer_unclaimed: self.unclaimed.take(),
-        }
+        Opened { exit: self.cursor.enter(len), outer_unclaimed: self.unclaimed.take() }
     }
 
     #[inline(never)]
@@ -114,11 +111,8 @@ impl Core {
         self.open_group(
             |core| core.key_fingerprint(site, key),
             |group| match group {
-                layout::Group::Keyed {
-                    site: s, key: kept, ..
-                } => {
-                    kept.downcast_ref::<K>()
-                        .is_some_and(|kept| kept.borrow() == key)
+                layout::Group::Keyed { site: s, key: kept, .. } => {
+                    kept.downcast_ref::<K>().is_some_and(|kept| kept.borrow() == key)
                         && same_site(s, site)
                 }
                 _ => false,
@@ -129,11 +123,7 @@ impl Core {
     #[inline(never)]
     fn open_new_keyed<K: Hash + 'static>(&mut self, site: Site, key: K) -> Opened {
         let fingerprint = self.key_fingerprint(site, &key);
-        self.open_new(layout::Group::Keyed {
-            site,
-            fingerprint,
-            key: Erased::new(key),
-        })
+        self.open_new(layout::Group::Keyed { site, fingerprint, key: Erased::new(key) })
     }
 
     #[inline]
@@ -222,33 +212,21 @@ impl<A> Composer<A> {
     #[inline]
     pub fn __inline(&mut self, site: Site, info: &'static Info) -> Group<'_, A> {
         let opened = self.core.open_inline(site, info);
-        Group {
-            cx: self,
-            opened: ManuallyDrop::new(Some(opened)),
-            is_call: true,
-        }
+        Group { cx: self, opened: ManuallyDrop::new(Some(opened)), is_call: true }
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn __wrapper(&mut self, site: Site, info: &'static Info) -> Group<'_, A> {
         self.core.begin_wrapper(site, info);
-        Group {
-            cx: self,
-            opened: ManuallyDrop::new(None),
-            is_call: true,
-        }
+        Group { cx: self, opened: ManuallyDrop::new(None), is_call: true }
     }
 }
 
 impl<'a, A> Group<'a, A> {
     #[inline]
     pub(super) fn new(cx: &'a mut Composer<A>, opened: Opened) -> Self {
-        Self {
-            cx,
-            opened: ManuallyDrop::new(Some(opened)),
-            is_call: false,
-        }
+        Self { cx, opened: ManuallyDrop::new(Some(opened)), is_call: false }
     }
 
     /// The index of the group's own entry in the running scope.

@@ -79,11 +79,8 @@ impl Hook {
             Stage::SideEffect => {}
             Stage::Entered | Stage::Gone => return,
         }
-        let _span = self.site.enter(if self.is_side_effect() {
-            "side effect"
-        } else {
-            "remembered"
-        });
+        let _span =
+            self.site.enter(if self.is_side_effect() { "side effect" } else { "remembered" });
         self.lifecycle.remembered();
     }
 
@@ -116,10 +113,7 @@ impl Origin {
             return (self.boundary.clone(), error);
         };
         // Only a boundary within the scope is sure to have come along if the scope has moved.
-        let within = self
-            .boundary
-            .clone()
-            .filter(|boundary| boundary.owner() == self.scope);
+        let within = self.boundary.clone().filter(|boundary| boundary.owner() == self.scope);
         let boundary = within.or_else(|| core.table[scope].env.boundary.clone());
         (boundary, error.with_stack(core.stack_of(scope)))
     }
@@ -176,9 +170,7 @@ impl<A> Composer<A> {
         keys: K,
         init: impl FnOnce(K) -> L,
     ) -> L {
-        self.core
-            .lifecycle(Location::caller(), keys, |keys, _| init(keys))
-            .clone()
+        self.core.lifecycle(Location::caller(), keys, |keys, _| init(keys)).clone()
     }
 
     /// Runs `effect` after each commit in which the enclosing scope has run, and after all other
@@ -187,10 +179,7 @@ impl<A> Composer<A> {
     pub fn side_effect<F: FnOnce() + 'static>(&mut self, effect: F) {
         let (core, site) = (&mut self.core, Location::caller());
         let found = core.seek_effect(site, TypeId::of::<SideEffect<F>>());
-        match core
-            .lifecycle_at::<SideEffect<F>>(core.cursor.index)
-            .filter(|_| found)
-        {
+        match core.lifecycle_at::<SideEffect<F>>(core.cursor.index).filter(|_| found) {
             Some(kept) => {
                 kept.0.set(Some(effect));
                 core.renew_effect();
@@ -232,17 +221,11 @@ impl Core {
 
     /// Reports errors as coming from the running composable.
     pub(crate) fn reporter(&self) -> Reporter {
-        Reporter {
-            origin: self.origin(),
-            runtime: self.runtime.clone(),
-        }
+        Reporter { origin: self.origin(), runtime: self.runtime.clone() }
     }
 
     fn origin(&self) -> Origin {
-        Origin {
-            scope: self.table.anchor_of(self.scope()),
-            boundary: self.env.boundary.clone(),
-        }
+        Origin { scope: self.table.anchor_of(self.scope()), boundary: self.env.boundary.clone() }
     }
 
     fn hook(&self, site: Site, stage: Stage, lifecycle: impl Lifecycle) -> Rc<Hook> {
@@ -286,10 +269,7 @@ impl Core {
             self.marks |= Marks::BRANCHING;
         }
         if let Some(effect) = self.renew_effect() {
-            let retired = effect
-                .hook
-                .replace(hook)
-                .map(|former| (effect.element, former));
+            let retired = effect.hook.replace(hook).map(|former| (effect.element, former));
             self.changes().retired.extend(retired);
         }
     }

@@ -64,11 +64,7 @@ impl<T> Local<T> {
     }
 
     const fn with(default: Fallback<T>) -> Self {
-        Self {
-            id: OnceLock::new(),
-            default,
-            tracked: true,
-        }
+        Self { id: OnceLock::new(), default, tracked: true }
     }
 
     #[inline]
@@ -126,12 +122,8 @@ impl<T: PartialEq> PartialEq for Source<T> {
         match (self, other) {
             (Self::Value(ours), Self::Value(theirs)) => ours == theirs,
             (
-                Self::Computed {
-                    pure: Some(ours), ..
-                },
-                Self::Computed {
-                    pure: Some(theirs), ..
-                },
+                Self::Computed { pure: Some(ours), .. },
+                Self::Computed { pure: Some(theirs), .. },
             ) => ours == theirs,
             _ => false,
         }
@@ -167,9 +159,7 @@ impl<T> Staged for Provided<T> {
 #[track_caller]
 #[inline]
 fn read<T: Clone + PartialEq + 'static>(env: &Rc<Env>, local: &Local<T>) -> T {
-    let Some(provided) = env
-        .binding(local.id())
-        .and_then(|binding| Provided::<T>::of(&**binding))
+    let Some(provided) = env.binding(local.id()).and_then(|binding| Provided::<T>::of(&**binding))
     else {
         return read_default(env, local);
     };
@@ -193,11 +183,8 @@ fn read_default<T: Clone + 'static>(env: &Rc<Env>, local: &Local<T>) -> T {
             type_name::<T>(),
         ),
     };
-    let known = env
-        .defaults
-        .borrow()
-        .get(&local.id())
-        .and_then(|value| value.clone().downcast::<T>().ok());
+    let known =
+        env.defaults.borrow().get(&local.id()).and_then(|value| value.clone().downcast::<T>().ok());
     T::clone(&known.unwrap_or_else(|| {
         let value = Rc::new(untracked(make));
         env.defaults.borrow_mut().insert(local.id(), value.clone());
@@ -222,23 +209,17 @@ impl Core {
     ) -> Rc<Env> {
         let (id, outer) = (local.id(), self.env.clone());
         let inner = |provided: &Rc<Provided<T>>| Rc::new(outer.with(id, provided.clone()));
-        let slot = self.slot(
-            site,
-            |kept: &Provision<(LocalId, Rc<Provided<T>>)>| match &kept.what {
+        let slot =
+            self.slot(site, |kept: &Provision<(LocalId, Rc<Provided<T>>)>| match &kept.what {
                 (kept, _) if *kept != id => false,
                 (_, provided) => !matches!(&**provided, Provided::Static(kept) if *kept != source),
-            },
-        );
+            });
         if slot.is_vacant() {
             let provided = Rc::new(match local.tracked {
                 true => Provided::Dynamic(LatestCell::new(source)),
                 false => Provided::Static(source),
             });
-            let provision = Provision {
-                inner: inner(&provided),
-                what: (id, provided),
-                outer,
-            };
+            let provision = Provision { inner: inner(&provided), what: (id, provided), outer };
             return slot.insert(provision).inner.clone();
         }
         let provision = slot.into_mut();
@@ -281,9 +262,7 @@ impl<A> Composer<A> {
         value: T,
         content: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let env = self
-            .core
-            .provide(Location::caller(), local, Source::Value(value));
+        let env = self.core.provide(Location::caller(), local, Source::Value(value));
         self.within(env, content)
     }
 
@@ -318,10 +297,7 @@ impl<A> Composer<A> {
         let env = self.core.provide(
             Location::caller(),
             local,
-            Source::Computed {
-                compute: Rc::new(compute),
-                pure,
-            },
+            Source::Computed { compute: Rc::new(compute), pure },
         );
         self.within(env, content)
     }
@@ -338,10 +314,8 @@ impl<A> Composer<A> {
         let outer = self.core.env.clone();
         let is_current =
             |kept: &Provision<Locals>| kept.what == *locals && Rc::ptr_eq(&kept.outer, &outer);
-        let provision = self
-            .core
-            .slot(Location::caller(), is_current)
-            .or_insert_with(|| Provision {
+        let provision =
+            self.core.slot(Location::caller(), is_current).or_insert_with(|| Provision {
                 what: locals.clone(),
                 inner: Rc::new(outer.with_bindings_of(&locals.0)),
                 outer,

@@ -60,22 +60,14 @@ impl Runtime {
         id: UnitId,
         may_pause: bool,
     ) -> Result<Box<Round>, Error> {
-        if core
-            .frame
-            .as_ref()
-            .is_some_and(|frame| frame.units.contains(&id))
-        {
+        if core.frame.as_ref().is_some_and(|frame| frame.units.contains(&id)) {
             let message =
                 "this composition is part of a frame that has paused. Finish that frame first";
             return Err(Error::misuse(message));
         }
         let pin = (may_pause || !self.presenting.get()).then(|| self.subscriber.pin());
         core.take_invalidations(pin.as_ref());
-        let mut round = Box::new(Round {
-            pin,
-            unfinished: vec![id],
-            ..Round::default()
-        });
+        let mut round = Box::new(Round { pin, unfinished: vec![id], ..Round::default() });
         core.join(&mut round, id);
         Ok(round)
     }
@@ -86,10 +78,7 @@ impl Runtime {
         let mut batch = core.end_own_round(unit_of(ticket)?);
         core.select(&mut batch, &ticket.target);
         if batch.is_empty() {
-            let has_partners = !core.units[unit_of(ticket)?.index()]
-                .changes
-                .partners
-                .is_empty();
+            let has_partners = !core.units[unit_of(ticket)?.index()].changes.partners.is_empty();
             return Err(match ticket.error() {
                 None if has_partners => Error::misuse(
                     "this composition has exchanged movable content with one that is not complete. \
@@ -148,10 +137,7 @@ impl Runtime {
         tree: &mut dyn Any,
     ) -> Result<(), Error> {
         let earlier_errors = core.errors.len();
-        let in_hand = InHand {
-            target: &ticket.target,
-            tree,
-        };
+        let in_hand = InHand { target: &ticket.target, tree };
         let (mut core, _) = self.commit_batch(core, &mut batch, Some(in_hand));
         core.take_errors(earlier_errors)
     }
@@ -162,11 +148,7 @@ impl Runtime {
             return;
         };
         // The items that are still out of date stay listed, for the frame to report.
-        let Core {
-            awaiting_layout,
-            units,
-            ..
-        } = &mut *core;
+        let Core { awaiting_layout, units, .. } = &mut *core;
         awaiting_layout.retain(|ticket| ticket.unit().is_some_and(|id| units[id.index()].ready));
         drop(core);
         if self.demand() != Demand::Nothing {
@@ -210,13 +192,9 @@ impl Core {
 
 pub(super) fn unit_of(ticket: &Ticket) -> Result<UnitId, Error> {
     ticket.usable()?;
-    ticket
-        .unit()
-        .ok_or_else(|| Error::misuse("this composition has no content"))
+    ticket.unit().ok_or_else(|| Error::misuse("this composition has no content"))
 }
 
 pub(super) fn held_back(ticket: &Ticket) -> Error {
-    ticket
-        .error()
-        .unwrap_or_else(|| Error::misuse("this composition is not complete"))
+    ticket.error().unwrap_or_else(|| Error::misuse("this composition is not complete"))
 }

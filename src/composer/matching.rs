@@ -48,12 +48,9 @@ impl Unclaimed {
                     .is_some_and(|entry| matches(table, entry))
         };
         let sibling = if self.index.is_empty() {
-            self.siblings
-                .remove(self.siblings.iter().position(is_match)?)
+            self.siblings.remove(self.siblings.iter().position(is_match)?)
         } else {
-            self.siblings[self
-                .index
-                .claim(fingerprint, |at| is_match(&self.siblings[at]))?]
+            self.siblings[self.index.claim(fingerprint, |at| is_match(&self.siblings[at]))?]
         };
         Some(sibling.start as usize)
     }
@@ -71,8 +68,7 @@ impl Unclaimed {
     }
 
     fn build_index(&mut self) {
-        self.index
-            .build(self.siblings.iter().map(|sibling| sibling.fingerprint));
+        self.index.build(self.siblings.iter().map(|sibling| sibling.fingerprint));
     }
 }
 
@@ -92,9 +88,7 @@ impl Core {
         match (self.cursor.peek(&self.table), &self.unclaimed) {
             (None, None) => return None,
             (Some(entry), unclaimed)
-                if !unclaimed
-                    .as_ref()
-                    .is_some_and(|earlier| earlier.may_hold(entry)) =>
+                if !unclaimed.as_ref().is_some_and(|earlier| earlier.may_hold(entry)) =>
             {
                 if let Some(found) = matcher(&self.table, entry) {
                     return Some(found);
@@ -113,9 +107,7 @@ impl Core {
     ) -> Option<T> {
         let answer = Cell::new(None);
         self.search(fingerprint(self), &|table, entry| {
-            matcher(table, entry)
-                .map(|found| answer.set(Some(found)))
-                .is_some()
+            matcher(table, entry).map(|found| answer.set(Some(found))).is_some()
         });
         answer.into_inner()
     }
@@ -153,19 +145,10 @@ impl Core {
             self.spare_unclaimed.push(unclaimed);
         }
         if !interrupted && !cursor.at_end() {
-            table.lift(
-                cursor.segment,
-                cursor.index,
-                cursor.end - cursor.index,
-                removed,
-            );
+            table.lift(cursor.segment, cursor.index, cursor.end - cursor.index, removed);
             cursor.end = cursor.index;
         }
-        for scope in removed[first_removed..]
-            .iter()
-            .flatten()
-            .filter_map(Entry::link)
-        {
+        for scope in removed[first_removed..].iter().flatten().filter_map(Entry::link) {
             table.orphan(scope);
             table[scope].unit = unit;
         }
@@ -176,11 +159,7 @@ impl Core {
 
     /// `matches` runs user code, so everything is left whole around each call of it.
     fn search(&mut self, fingerprint: u32, matches: Matcher<'_>) {
-        let Cursor {
-            segment,
-            index,
-            end,
-        } = self.cursor;
+        let Cursor { segment, index, end } = self.cursor;
         let unclaimed = self.unclaimed.get_or_insert_with(|| {
             let mut unclaimed = self.spare_unclaimed.pop().unwrap_or_default();
             unclaimed.scan_budget = (end - index) * SCANS + 64;
@@ -242,10 +221,7 @@ impl Core {
         while let Some(Some(entry)) = unclaimed.entries.get(start) {
             let fingerprint = fingerprint_of(entry);
             unclaimed.filter |= filter_bit(fingerprint);
-            unclaimed.siblings.push(Sibling {
-                start: start as u32,
-                fingerprint,
-            });
+            unclaimed.siblings.push(Sibling { start: start as u32, fingerprint });
             start += entry.len();
         }
         unclaimed

@@ -85,7 +85,6 @@ impl<A: 'static> Composer<A> {
             core.visit(id);
         }
         let memo = core.table[id].body::<Memo<A, K::Kept, F, T>>();
-        memo.and_then(|memo| memo.result.clone())
-            .expect("a memo that has run has a result")
+        memo.and_then(|memo| memo.result.clone()).expect("a memo that has run has a result")
     }
 }

@@ -95,10 +95,7 @@ where
     }
 
     fn run(&mut self, tree: &mut applier::Lent<'_>, node: Handle) {
-        self.1
-            .take()
-            .into_iter()
-            .for_each(|undo| tree.update(node, undo));
+        self.1.take().into_iter().for_each(|undo| tree.update(node, undo));
     }
 }
 
@@ -137,17 +134,11 @@ impl<A: Applier> Composer<A> {
     #[inline]
     pub fn node<F: FnOnce(&mut A) -> A::Node + 'static>(&mut self, make: F) -> NodeBuilder<'_, A> {
         let site = self.core.node_site.take().unwrap_or(Location::caller());
-        let (opened, unused) = match self
-            .core
-            .open_node(site, const { TypeId::of::<Make<A, F>>() })
+        let (opened, unused) = match self.core.open_node(site, const { TypeId::of::<Make<A, F>>() })
         {
             Some(opened) => (opened, Some(make)),
             None => {
-                let reuse = if size_of::<F>() == 0 {
-                    Reuse::Allowed
-                } else {
-                    Reuse::Forbidden
-                };
+                let reuse = if size_of::<F>() == 0 { Reuse::Allowed } else { Reuse::Forbidden };
                 (
                     self.core.open_new_node(
                         site,
@@ -158,9 +149,7 @@ impl<A: Applier> Composer<A> {
                 )
             }
         };
-        let builder = NodeBuilder {
-            group: Group::new(self, opened),
-        };
+        let builder = NodeBuilder { group: Group::new(self, opened) };
         drop(unused);
         builder
     }
@@ -224,9 +213,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
         set: impl for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
         undo: impl FnOnce(&mut A, &A::Node) + 'static,
     ) -> Self {
-        self.group
-            .core
-            .set_property::<A, _, _, _>(&value, set, (key, Some(undo)));
+        self.group.core.set_property::<A, _, _, _>(&value, set, (key, Some(undo)));
         drop(value);
         self
     }
@@ -250,11 +237,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
         F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + Clone + 'static,
     {
         let core = &mut self.group.core;
-        let binding = Binding::<A, V, F> {
-            value,
-            set,
-            tree: PhantomData,
-        };
+        let binding = Binding::<A, V, F> { value, set, tree: PhantomData };
         let scope = core.declare(
             (Location::caller(), &BINDING),
             binding,
@@ -274,16 +257,10 @@ impl<A: Applier> NodeBuilder<'_, A> {
     pub fn reusable(mut self, reusable: bool) -> Self {
         let header = self.group.header();
         let core = &mut self.group.core;
-        if let Some(Entry::Group {
-            data: layout::Group::Node { node, .. },
-            ..
-        }) = header.and_then(|header| core.table.entry_mut(core.cursor.segment, header))
+        if let Some(Entry::Group { data: layout::Group::Node { node, .. }, .. }) =
+            header.and_then(|header| core.table.entry_mut(core.cursor.segment, header))
         {
-            node.reuse = if reusable {
-                Reuse::Allowed
-            } else {
-                Reuse::Forbidden
-            };
+            node.reuse = if reusable { Reuse::Allowed } else { Reuse::Forbidden };
         }
         self
     }
@@ -326,23 +303,12 @@ impl Core {
         let (len, is_reset) = self.seek(
             |_| fingerprint(site, 0),
             |_, entry| match entry {
-                Entry::Group {
-                    len,
-                    data:
-                        layout::Group::Node {
-                            site: s,
-                            factory,
-                            node,
-                            ..
-                        },
-                } if factory.holds(wanted)
-                    && same_site(s, site)
-                    && node.reuse != Reuse::Retired =>
+                Entry::Group { len, data: layout::Group::Node { site: s, factory, node, .. } }
+                    if factory.holds(wanted)
+                        && same_site(s, site)
+                        && node.reuse != Reuse::Retired =>
                 {
-                    Some((
-                        *len as usize,
-                        node.inactive || node.status == NodeStatus::ToDeactivate,
-                    ))
+                    Some((*len as usize, node.inactive || node.status == NodeStatus::ToDeactivate))
                 }
                 _ => None,
             },
@@ -354,10 +320,8 @@ impl Core {
     }
 
     fn reuse_node(&mut self) {
-        if let Some(Entry::Group {
-            data: layout::Group::Node { node, .. },
-            ..
-        }) = self.cursor.peek_mut(&mut self.table)
+        if let Some(Entry::Group { data: layout::Group::Node { node, .. }, .. }) =
+            self.cursor.peek_mut(&mut self.table)
         {
             node.status = NodeStatus::ToReuse;
         }
@@ -370,17 +334,8 @@ impl Core {
         reuse: Reuse,
         factory: Erased<dyn Factory, 1>,
     ) -> Opened {
-        let node = NodeMarks {
-            status: NodeStatus::Settled,
-            inactive: false,
-            reuse,
-        };
-        self.open_new(layout::Group::Node {
-            site,
-            factory,
-            element: None,
-            node,
-        })
+        let node = NodeMarks { status: NodeStatus::Settled, inactive: false, reuse };
+        self.open_new(layout::Group::Node { site, factory, element: None, node })
     }
 
     #[inline]

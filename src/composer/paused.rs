@@ -35,10 +35,7 @@ impl<A: Applier> PausedComposition<A> {
         composition.ticket.set_manual(true);
         // A failed scope that went on sleeping would pass for complete.
         composition.ticket.wish(|wishes| wishes.retry = true);
-        Self {
-            composition: Some(composition),
-            complete: false,
-        }
+        Self { composition: Some(composition), complete: false }
     }
 
     /// Composes until all is done, and returns true, or until `should_pause` says so. It is asked
@@ -98,9 +95,7 @@ impl<A: Applier> PausedComposition<A> {
             runtime.hand_back();
             committed?;
         }
-        self.composition
-            .take()
-            .ok_or_else(|| Error::misuse("this composition is already applied"))
+        self.composition.take().ok_or_else(|| Error::misuse("this composition is already applied"))
     }
 }
 

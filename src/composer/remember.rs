@@ -35,26 +35,19 @@ impl<'a, T: 'static> ValueSlot<'a, T> {
 
     #[inline]
     pub(crate) fn or_insert_with(self, init: impl FnOnce() -> T) -> &'a mut T {
-        if self.is_vacant {
-            self.insert(init())
-        } else {
-            self.into_mut()
-        }
+        if self.is_vacant { self.insert(init()) } else { self.into_mut() }
     }
 
     #[inline]
     pub(crate) fn insert(self, value: T) -> &'a mut T {
-        self.core
-            .store_value(self.site, self.exists, Erased::new(value));
+        self.core.store_value(self.site, self.exists, Erased::new(value));
         self.into_mut()
     }
 
     #[inline]
     pub(crate) fn into_mut(self) -> &'a mut T {
         self.core.cursor.index += 1;
-        self.core
-            .value_at(self.core.cursor.index - 1)
-            .expect("the slot is not vacant")
+        self.core.value_at(self.core.cursor.index - 1).expect("the slot is not vacant")
     }
 }
 
@@ -81,17 +74,9 @@ impl Core {
         is_current: impl FnOnce(&T) -> bool,
     ) -> ValueSlot<'_, T> {
         let exists = self.seek_value(site, TypeId::of::<T>());
-        let is_vacant = !(exists
-            && self
-                .value_at(self.cursor.index)
-                .is_some_and(|value| is_current(value)));
-        ValueSlot {
-            core: self,
-            site,
-            exists,
-            is_vacant,
-            value: PhantomData,
-        }
+        let is_vacant =
+            !(exists && self.value_at(self.cursor.index).is_some_and(|value| is_current(value)));
+        ValueSlot { core: self, site, exists, is_vacant, value: PhantomData }
     }
 
     /// Finds the slot of a value that never goes out of date. Unlike a closure at each caller, this
@@ -112,10 +97,9 @@ impl Core {
 
     fn seek_value(&mut self, site: Site, wanted: TypeId) -> bool {
         let matcher = |_: &_, entry: &Entry| match entry {
-            Entry::Slot(Slot::Value { site: s, value }) if same_site(s, site) => value
-                .as_ref()
-                .is_none_or(|value| value.holds(wanted))
-                .then_some(()),
+            Entry::Slot(Slot::Value { site: s, value }) if same_site(s, site) => {
+                value.as_ref().is_none_or(|value| value.holds(wanted)).then_some(())
+            }
             _ => None,
         };
         self.seek(|_| fingerprint(site, 0), matcher).is_some()
@@ -130,10 +114,7 @@ impl Core {
     }
 
     fn store_value(&mut self, site: Site, replace: bool, value: Erased<dyn Any, 3>) {
-        let entry = Entry::Slot(Slot::Value {
-            site,
-            value: Some(value),
-        });
+        let entry = Entry::Slot(Slot::Value { site, value: Some(value) });
         match self.cursor.peek_mut(&mut self.table).filter(|_| replace) {
             Some(slot) => match std::mem::replace(slot, entry) {
                 Entry::Slot(Slot::Value { value: None, .. }) => {}
@@ -171,11 +152,8 @@ impl<A> Composer<A> {
         keys: K,
         init: impl FnOnce(K) -> T,
     ) -> T {
-        let slot = self
-            .core
-            .slot(Location::caller(), |(kept, _): &(K::Kept, T)| {
-                keys.matches(kept)
-            });
+        let slot =
+            self.core.slot(Location::caller(), |(kept, _): &(K::Kept, T)| keys.matches(kept));
         slot.or_insert_with(|| (keys.keep(), init(keys))).1.clone()
     }
 
@@ -187,11 +165,7 @@ impl<A> Composer<A> {
         init: impl FnOnce() -> T,
     ) -> State<T> {
         let slot = self.core.lasting_slot(Location::caller());
-        if slot.is_vacant() {
-            slot.insert_state(init())
-        } else {
-            slot.into_state()
-        }
+        if slot.is_vacant() { slot.insert_state(init()) } else { slot.into_state() }
     }
 
     /// A remembered [`ThreadState`], for a value that is not `Send` or not `Sync`.
@@ -202,12 +176,8 @@ impl<A> Composer<A> {
         init: impl FnOnce() -> T,
     ) -> ThreadState<T> {
         let slot = self.core.lasting_slot(Location::caller());
-        if slot.is_vacant() {
-            slot.insert(ThreadState::new(init()))
-        } else {
-            slot.into_mut()
-        }
-        .clone()
+        if slot.is_vacant() { slot.insert(ThreadState::new(init())) } else { slot.into_mut() }
+            .clone()
     }
 
     /// A remembered [`Derived`], made anew when `keys` differ. A scope that reads it runs again only
@@ -227,9 +197,7 @@ impl<A> Composer<A> {
     {
         let slot = self
             .core
-            .slot(Location::caller(), |(kept, _): &(K::Kept, Derived<T>)| {
-                keys.matches(kept)
-            });
+            .slot(Location::caller(), |(kept, _): &(K::Kept, Derived<T>)| keys.matches(kept));
         let (_, derived) = match slot.is_vacant() {
             true => slot.insert((keys.keep(), derive_from(keys.keep(), calculate))),
             false => slot.into_mut(),

@@ -28,9 +28,7 @@ impl<A> Composer<A> {
             changed = !key.matches(kept);
             !changed
         };
-        self.core
-            .slot(site, is_current)
-            .or_insert_with(|| key.keep());
+        self.core.slot(site, is_current).or_insert_with(|| key.keep());
         let cx = &mut *self.__branch(site, 0);
         if changed {
             cx.core.reset_open_group();
@@ -59,11 +57,7 @@ impl<A> Composer<A> {
 impl Core {
     fn reset_open_group(&mut self) {
         let mut scopes = smallvec::SmallVec::new();
-        self.reset_entries(
-            self.scope(),
-            self.cursor.index..self.cursor.end,
-            &mut scopes,
-        );
+        self.reset_entries(self.scope(), self.cursor.index..self.cursor.end, &mut scopes);
         self.reset_scopes(scopes);
     }
 
@@ -93,10 +87,7 @@ impl Core {
         for index in range {
             match self.table.entry_mut(id, index) {
                 Some(Entry::Link { segment, .. }) => scopes.push(*segment),
-                Some(Entry::Group {
-                    data: Group::Node { node, .. },
-                    ..
-                }) => {
+                Some(Entry::Group { data: Group::Node { node, .. }, .. }) => {
                     node.status = NodeStatus::ToDeactivate;
                     if node.reuse == Reuse::Forbidden {
                         node.reuse = Reuse::Retired;
@@ -105,19 +96,11 @@ impl Core {
                 Some(Entry::Slot(Slot::Property { status, .. })) => {
                     *status = PropertyStatus::Unknown
                 }
-                Some(Entry::Slot(Slot::Value {
-                    site,
-                    value: value @ Some(_),
-                })) => {
-                    changes.discard(Entry::Slot(Slot::Value {
-                        site,
-                        value: value.take(),
-                    }));
+                Some(Entry::Slot(Slot::Value { site, value: value @ Some(_) })) => {
+                    changes.discard(Entry::Slot(Slot::Value { site, value: value.take() }));
                 }
                 Some(Entry::Slot(Slot::Effect(effect))) => {
-                    changes
-                        .retired
-                        .extend(effect.hook.take().map(|hook| (effect.element, hook)));
+                    changes.retired.extend(effect.hook.take().map(|hook| (effect.element, hook)));
                 }
                 _ => {}
             }

@@ -50,11 +50,7 @@ impl Runtime {
     pub(crate) fn new<A: Applier>(parent: Rc<dyn Parent>) -> Rc<Self> {
         let (subscriber, requests) = (Subscriber::new(), Rc::new(Requests::new(parent)));
         Rc::new_cyclic(|runtime| Self {
-            core: RefCell::new(Core::new(
-                runtime.clone(),
-                subscriber.clone(),
-                requests.clone(),
-            )),
+            core: RefCell::new(Core::new(runtime.clone(), subscriber.clone(), requests.clone())),
             requests,
             target: Target::new::<A>(None),
             subscriber,
@@ -117,14 +113,8 @@ impl Runtime {
         let pin = round.pin.take().filter(|_| present.is_some());
         core.close_round(&round);
         core.select(&mut round.units, &self.target);
-        let mut changed = self.commit(
-            core,
-            &mut round.units,
-            Some(InHand {
-                target: &self.target,
-                tree,
-            }),
-        );
+        let mut changed =
+            self.commit(core, &mut round.units, Some(InHand { target: &self.target, tree }));
         changed |= self.request_layout();
         if let (Some(present), Some(pin)) = (present, pin) {
             let _snapshot = pin.enter();
@@ -147,10 +137,7 @@ impl Runtime {
         let held = in_hand.as_ref().map(|in_hand| in_hand.target);
         let is_reachable = |target: &Rc<Target>| {
             held.is_none_or(|held| Rc::ptr_eq(held, target))
-                || target
-                    .owned
-                    .as_ref()
-                    .is_some_and(|tree| tree.try_borrow_mut().is_ok())
+                || target.owned.as_ref().is_some_and(|tree| tree.try_borrow_mut().is_ok())
         };
         let mut changed = false;
         core.select_doomed(batch, is_reachable);
@@ -205,14 +192,7 @@ impl Runtime {
         let mut core = self.borrow_core()?;
         let earlier_errors = core.errors.len();
         core.take_requests();
-        self.commit(
-            core,
-            &mut Vec::new(),
-            Some(InHand {
-                target: &ticket.target,
-                tree,
-            }),
-        );
+        self.commit(core, &mut Vec::new(), Some(InHand { target: &ticket.target, tree }));
         self.core.borrow_mut().take_errors(earlier_errors)
     }
 
@@ -225,11 +205,7 @@ impl Runtime {
             if std::mem::replace(&mut seen, core.units_made) == core.units_made {
                 break;
             }
-            let tickets: Vec<_> = core
-                .units
-                .iter()
-                .map(|(_, unit)| unit.ticket.clone())
-                .collect();
+            let tickets: Vec<_> = core.units.iter().map(|(_, unit)| unit.ticket.clone()).collect();
             tickets.iter().for_each(|ticket| ticket.mark_disposed());
             core.doomed.extend(tickets);
             self.commit(core, &mut Vec::new(), None);
@@ -239,21 +215,14 @@ impl Runtime {
     /// Wakes the failed scopes of every composition.
     pub(crate) fn retry_all(&self) {
         if let Ok(core) = self.core.try_borrow() {
-            for (_, unit) in core
-                .units
-                .iter()
-                .filter(|(_, unit)| !unit.failed.is_empty())
-            {
+            for (_, unit) in core.units.iter().filter(|(_, unit)| !unit.failed.is_empty()) {
                 unit.ticket.wish(|wishes| wishes.retry = true);
             }
         }
     }
 
     pub(crate) fn take_warnings(&self) -> Vec<Warning> {
-        self.core
-            .try_borrow_mut()
-            .map(|mut core| core.warnings.take())
-            .unwrap_or_default()
+        self.core.try_borrow_mut().map(|mut core| core.warnings.take()).unwrap_or_default()
     }
 
     pub(crate) fn set_monitor(&self, monitor: Option<Rc<dyn Monitor>>) {

@@ -13,17 +13,12 @@ pub(crate) struct Target {
 
 impl Target {
     pub(super) fn new<A: Applier>(owned: Option<Rc<RefCell<dyn Any>>>) -> Rc<Self> {
-        Rc::new(Self {
-            nodes: RefCell::new(Box::new(Nodes::<A>::new())),
-            owned,
-        })
+        Rc::new(Self { nodes: RefCell::new(Box::new(Nodes::<A>::new())), owned })
     }
 
     pub(super) fn node<A: Applier>(&self, handle: Handle) -> Option<A::Node> {
         let nodes = self.nodes.borrow();
-        (&**nodes as &dyn Any)
-            .downcast_ref::<Nodes<A>>()
-            .map(|nodes| nodes.get(handle).clone())
+        (&**nodes as &dyn Any).downcast_ref::<Nodes<A>>().map(|nodes| nodes.get(handle).clone())
     }
 }
 
@@ -35,9 +30,6 @@ pub(super) struct InHand<'a> {
 
 impl InHand<'_> {
     pub(super) fn reborrow(&mut self) -> InHand<'_> {
-        InHand {
-            target: self.target,
-            tree: self.tree,
-        }
+        InHand { target: self.target, tree: self.tree }
     }
 }

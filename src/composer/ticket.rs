@@ -85,10 +85,7 @@ enum Request {
 
 impl Requests {
     pub(super) fn new(parent: Rc<dyn Parent>) -> Self {
-        Self {
-            queue: RefCell::default(),
-            parent,
-        }
+        Self { queue: RefCell::default(), parent }
     }
 
     #[inline]
@@ -195,10 +192,7 @@ impl Ticket {
 
     #[inline]
     pub(super) fn poison(&self) -> Option<Error> {
-        self.is_poisoned()
-            .then(|| self.error())
-            .flatten()
-            .map(Error::poisoned_by)
+        self.is_poisoned().then(|| self.error()).flatten().map(Error::poisoned_by)
     }
 
     /// The runtime, if this composition can still take orders.
@@ -206,26 +200,20 @@ impl Ticket {
         if let Some(poison) = self.poison() {
             return Err(poison);
         }
-        self.runtime
-            .upgrade()
-            .filter(|_| !self.is_disposed())
-            .ok_or_else(|| {
-                Error::new(
-                    ErrorKind::Misuse,
-                    "this composition was disposed together with its recomposer or its parent",
-                )
-            })
+        self.runtime.upgrade().filter(|_| !self.is_disposed()).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Misuse,
+                "this composition was disposed together with its recomposer or its parent",
+            )
+        })
     }
 
     pub(super) fn set_content<A: 'static>(
         self: &Rc<Self>,
         content: impl FnMut(&mut Composer<A>) + 'static,
     ) {
-        let content = Content {
-            content,
-            parent: self.parent.clone(),
-            tree: std::marker::PhantomData,
-        };
+        let content =
+            Content { content, parent: self.parent.clone(), tree: std::marker::PhantomData };
         let mut content: Option<BoxedBody> = Some(Erased::new(content));
         self.wish(|wishes| {
             mem::swap(&mut wishes.content, &mut content);
@@ -253,11 +241,7 @@ impl Ticket {
         if let Some(runtime) = self.runtime.upgrade()
             && !self.queued.replace(true)
         {
-            runtime
-                .requests
-                .queue
-                .borrow_mut()
-                .push(Request::Wishes(self.clone()));
+            runtime.requests.queue.borrow_mut().push(Request::Wishes(self.clone()));
             if self.is_disposed() || !self.is_manual() {
                 runtime.requests.parent.wake();
             }
@@ -318,12 +302,7 @@ impl Core {
         }
         let root = unit.root;
         ticket.queued.set(false);
-        let Wishes {
-            content,
-            reset,
-            run,
-            retry,
-        } = ticket.wishes.take();
+        let Wishes { content, reset, run, retry } = ticket.wishes.take();
         self.pass.unit = id;
         if reset {
             self.reset_scope(root);
@@ -332,10 +311,8 @@ impl Core {
         if let Some(former) = content.and_then(|content| self.table[root].body.replace(content)) {
             // Dropped with the rest of what has left, where a panic is caught.
             let value: Erased<dyn Any, _> = Erased::new(former);
-            self.changes().discard(Entry::Slot(Slot::Value {
-                site: ticket.site,
-                value: Some(value),
-            }));
+            self.changes()
+                .discard(Entry::Slot(Slot::Value { site: ticket.site, value: Some(value) }));
         }
         if run {
             self.force(root, Why::Content);
@@ -348,9 +325,8 @@ impl Core {
     /// Wakes the failed scopes of a composition.
     pub(super) fn retry(&mut self, id: UnitId) {
         for anchor in self.units[id.index()].failed.clone() {
-            if let Some(scope) = self
-                .live_scope(anchor)
-                .filter(|&scope| self.table[scope].is(Flags::FAILED))
+            if let Some(scope) =
+                self.live_scope(anchor).filter(|&scope| self.table[scope].is(Flags::FAILED))
             {
                 self.force(scope, Why::Retry);
             }
@@ -369,10 +345,7 @@ impl Core {
             serial: self.units_made,
             root,
             mount: None,
-            changes: Changes {
-                touched: vec![self.table.anchor_of(root)],
-                ..Changes::default()
-            },
+            changes: Changes { touched: vec![self.table.anchor_of(root)], ..Changes::default() },
             phase: Phase::Idle,
             ready: false,
             stopped: false,

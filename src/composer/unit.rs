@@ -178,8 +178,6 @@ impl Core {
     /// The scope, unless a commit has removed it.
     #[inline]
     pub(super) fn live_scope(&self, anchor: Anchor) -> Option<ScopeId> {
-        self.table
-            .resolve(anchor)
-            .filter(|&id| !self.table[id].is(Flags::BURIED))
+        self.table.resolve(anchor).filter(|&id| !self.table[id].is(Flags::BURIED))
     }
 }

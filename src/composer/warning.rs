@@ -32,11 +32,7 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Cause {
-            made_at,
-            written_at,
-            type_name,
-        } = self.cause;
+        let Cause { made_at, written_at, type_name } = self.cause;
         write!(
             f,
             "`{}` invalidated itself: at {written_at} it wrote the `{type_name}` made at {made_at}, \

@@ -74,10 +74,7 @@ impl<T> Agenda<T> {
 
     /// Adds an item that stays only as long as the booking does.
     pub(super) fn book(&self, time: Duration, item: T) -> Booking<'_, T> {
-        Booking {
-            agenda: self,
-            key: self.add(time, item),
-        }
+        Booking { agenda: self, key: self.add(time, item) }
     }
 }
 

@@ -96,9 +96,8 @@ impl Executor {
             }
         };
         let is_over = AtomicBool::new(false);
-        let (turn, stand_in) = async_task::Builder::new()
-            .metadata(Tag { id, is_over })
-            .spawn(|_| pending(), schedule);
+        let (turn, stand_in) =
+            async_task::Builder::new().metadata(Tag { id, is_over }).spawn(|_| pending(), schedule);
         if let Some(scope) = &scope {
             scope.borrow_mut().insert(id);
         }
@@ -212,8 +211,7 @@ impl Task {
 
     /// Whether it has returned, panicked or been cancelled.
     pub fn is_finished(&self) -> bool {
-        self.locate()
-            .is_none_or(|(executor, id)| !executor.is_alive(id))
+        self.locate().is_none_or(|(executor, id)| !executor.is_alive(id))
     }
 
     fn locate(&self) -> Option<(Rc<Executor>, TaskId)> {
@@ -224,8 +222,6 @@ impl Task {
 
 impl fmt::Debug for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Task")
-            .field("is_finished", &self.is_finished())
-            .finish()
+        f.debug_struct("Task").field("is_finished", &self.is_finished()).finish()
     }
 }

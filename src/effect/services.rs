@@ -70,8 +70,7 @@ impl Services {
     #[inline]
     pub(crate) fn begin_frame(&self, tree: &mut dyn Any, now: Duration) -> bool {
         self.now.set(self.now.get().max(now));
-        self.schedule()
-            .is_some_and(|schedule| schedule.begin_frame(tree, now))
+        self.schedule().is_some_and(|schedule| schedule.begin_frame(tree, now))
     }
 }
 

@@ -78,13 +78,9 @@ impl<A: Applier> Composer<A> {
     pub fn tree_access(&mut self) -> TreeAccess<A> {
         let visits = Services::of(&self.core).visits.clone();
         let owned = self.core.owned_tree().map(Rc::downgrade);
-        let route = self.core.remembered(Location::caller(), || {
-            Rc::new(Route {
-                visits,
-                owned,
-                tree: PhantomData,
-            })
-        });
+        let route = self
+            .core
+            .remembered(Location::caller(), || Rc::new(Route { visits, owned, tree: PhantomData }));
         TreeAccess(route.clone())
     }
 }

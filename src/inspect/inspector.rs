@@ -73,9 +73,7 @@ impl Inspector {
     /// Calls `observer` just before each run of a restart scope, in place of any earlier observer.
     /// Its reads are not tracked, and a panic in it counts as one of that scope.
     pub fn observe(&self, observer: impl FnMut(&Run) + 'static) {
-        self.recorder
-            .observer
-            .replace(Some(Rc::new(RefCell::new(observer))));
+        self.recorder.observer.replace(Some(Rc::new(RefCell::new(observer))));
     }
 
     /// Like [`observe`](Self::observe), for one composition with its children and subcomposed

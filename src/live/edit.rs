@@ -35,11 +35,7 @@ impl Source {
                 texts: HashSet::new(),
             });
             for literal in composable.literals {
-                source
-                    .literals
-                    .entry(literal.place)
-                    .or_default()
-                    .push(literal);
+                source.literals.entry(literal.place).or_default().push(literal);
             }
         }
         sources.into_values().collect()
@@ -56,10 +52,8 @@ impl Source {
             Err(_) if std::mem::take(&mut self.last_seen).is_empty() => return None,
             Err(error) => Err((1, format!("the file cannot be read: {error}"))),
         };
-        let (path, was_behind) = (
-            self.path.clone(),
-            std::mem::replace(&mut self.is_behind, outcome.is_err()),
-        );
+        let (path, was_behind) =
+            (self.path.clone(), std::mem::replace(&mut self.is_behind, outcome.is_err()));
         match outcome {
             Ok(literals) => {
                 (literals > 0 || was_behind).then_some(Report::Applied { path, literals })
@@ -72,12 +66,8 @@ impl Source {
     fn apply(&mut self) -> Result<usize, (usize, String)> {
         let saved = tokens_of(&self.last_seen)
             .map_err(|line| (line, "this is not valid Rust".to_owned()))?;
-        let more_than_a_literal = |line| {
-            (
-                line,
-                "the edit is more than a change of literals".to_owned(),
-            )
-        };
+        let more_than_a_literal =
+            |line| (line, "the edit is more than a change of literals".to_owned());
         let mut edited = HashMap::new();
         for (compiled, saved) in self.compiled.iter().zip(&saved) {
             if (&compiled.kind, &compiled.text) == (&saved.kind, &saved.text) {
@@ -100,19 +90,12 @@ impl Source {
             edited.insert(compiled.place, saved);
         }
         if saved.len() != self.compiled.len() {
-            return Err(more_than_a_literal(
-                saved.last().map_or(1, |last| last.place.0),
-            ));
+            return Err(more_than_a_literal(saved.last().map_or(1, |last| last.place.0)));
         }
         let mut changes = Vec::new();
         for (place, literals) in &self.literals {
-            let value = edited
-                .get(place)
-                .map(|token| value_of(token, &mut self.texts));
-            if literals
-                .iter()
-                .any(|literal| *literal.edited().peek() != value)
-            {
+            let value = edited.get(place).map(|token| value_of(token, &mut self.texts));
+            if literals.iter().any(|literal| *literal.edited().peek() != value) {
                 changes.push((literals, value));
             }
         }

@@ -26,10 +26,7 @@ pub(super) enum Kind {
 pub(super) fn tokens_of(source: &str) -> Result<Vec<Token>, usize> {
     let mut tokens = Vec::new();
     // As the compiler does, or the line ends inside a string would count as an edit.
-    let stream = source
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .parse::<TokenStream>();
+    let stream = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").parse::<TokenStream>();
     let flattened = stream
         .map(|stream| flatten(stream, &mut tokens))
         .map_err(|error: LexError| error.span().start().line);
@@ -48,48 +45,26 @@ fn flatten(stream: TokenStream, tokens: &mut Vec<Token>) {
                     Delimiter::Bracket => ("[", "]"),
                     Delimiter::Brace | Delimiter::None => ("{", "}"),
                 };
-                push(
-                    tokens,
-                    group.span_open(),
-                    Kind::Other {
-                        ends_operand: false,
-                    },
-                    open.into(),
-                );
+                push(tokens, group.span_open(), Kind::Other { ends_operand: false }, open.into());
                 flatten(group.stream(), tokens);
-                push(
-                    tokens,
-                    group.span_close(),
-                    Kind::Other { ends_operand: true },
-                    close.into(),
-                );
+                push(tokens, group.span_close(), Kind::Other { ends_operand: true }, close.into());
                 continue;
             }
             TokenTree::Ident(name) if name == "true" || name == "false" => (Kind::Flag, text()),
-            TokenTree::Ident(name) => (
-                Kind::Other {
-                    ends_operand: !KEYWORDS.iter().any(|word| name == word),
-                },
-                text(),
-            ),
-            TokenTree::Punct(punct) => (
-                Kind::Other {
-                    ends_operand: punct.as_char() == '?',
-                },
-                text(),
-            ),
+            TokenTree::Ident(name) => {
+                (Kind::Other { ends_operand: !KEYWORDS.iter().any(|word| name == word) }, text())
+            }
+            TokenTree::Punct(punct) => {
+                (Kind::Other { ends_operand: punct.as_char() == '?' }, text())
+            }
             TokenTree::Literal(literal) => match Lit::new(literal.clone()) {
                 Lit::Str(it) => (Kind::Text, it.value()),
                 Lit::Int(it) => (
-                    Kind::Integer {
-                        suffix: it.suffix().into(),
-                    },
+                    Kind::Integer { suffix: it.suffix().into() },
                     take_sign(tokens) + it.base10_digits(),
                 ),
                 Lit::Float(it) => (
-                    Kind::Float {
-                        suffix: it.suffix().into(),
-                    },
+                    Kind::Float { suffix: it.suffix().into() },
                     take_sign(tokens) + it.base10_digits(),
                 ),
                 _ => (Kind::Other { ends_operand: true }, text()),
@@ -100,21 +75,12 @@ fn flatten(stream: TokenStream, tokens: &mut Vec<Token>) {
 }
 
 fn push(tokens: &mut Vec<Token>, span: Span, kind: Kind, text: String) {
-    tokens.push(Token {
-        place: (span.start().line, span.start().column + 1),
-        kind,
-        text,
-    });
+    tokens.push(Token { place: (span.start().line, span.start().column + 1), kind, text });
 }
 
 /// Takes the last token if it is a minus sign that negates, so that an edit may change the sign.
 fn take_sign(tokens: &mut Vec<Token>) -> String {
-    let is_operator = |token: &Token| {
-        token.kind
-            == Kind::Other {
-                ends_operand: false,
-            }
-    };
+    let is_operator = |token: &Token| token.kind == Kind::Other { ends_operand: false };
     match &tokens[..] {
         [.., before, sign] if is_operator(before) && is_operator(sign) && sign.text == "-" => {
             tokens.pop().map(|sign| sign.text).unwrap_or_default()

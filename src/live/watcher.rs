@@ -17,10 +17,7 @@ const SETTLING: Duration = Duration::from_millis(50);
 
 enum Event {
     FolderChanged,
-    Misfit {
-        literal: &'static Literal,
-        type_name: &'static str,
-    },
+    Misfit { literal: &'static Literal, type_name: &'static str },
 }
 
 /// The way to the one watcher's thread.
@@ -58,14 +55,8 @@ pub fn watch(report: impl FnMut(Report) + Send + 'static) -> io::Result<Watcher>
     let mut sources = Source::all();
     sources.retain(|source| source.path.exists());
     // Many editors replace the file, which would end a watch on the file itself.
-    for folder in sources
-        .iter()
-        .filter_map(Source::folder)
-        .collect::<HashSet<_>>()
-    {
-        watcher
-            .watch(folder, RecursiveMode::NonRecursive)
-            .map_err(io::Error::other)?;
+    for folder in sources.iter().filter_map(Source::folder).collect::<HashSet<_>>() {
+        watcher.watch(folder, RecursiveMode::NonRecursive).map_err(io::Error::other)?;
     }
     thread::Builder::new()
         .name("live literals".to_owned())
@@ -96,10 +87,7 @@ fn follow(mut sources: Vec<Source>, events: &Receiver<Event>, mut report: impl F
             }
             Err(error) if error.is_timeout() => {
                 due = None;
-                sources
-                    .iter_mut()
-                    .filter_map(Source::refresh)
-                    .for_each(&mut report);
+                sources.iter_mut().filter_map(Source::refresh).for_each(&mut report);
             }
             Err(_) => return,
         }

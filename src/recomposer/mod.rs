@@ -60,11 +60,7 @@ impl<A: Applier> Recomposer<A> {
     /// A recomposer without compositions.
     pub fn new() -> Self {
         let scheduler = Rc::new(Scheduler::default());
-        Self {
-            runtime: Runtime::new::<A>(scheduler.clone()),
-            scheduler,
-            tree: PhantomData,
-        }
+        Self { runtime: Runtime::new::<A>(scheduler.clone()), scheduler, tree: PhantomData }
     }
 
     /// Starts a composition whose nodes become the children of `root`. The next frame composes it.
@@ -187,11 +183,8 @@ impl<A: Applier> Recomposer<A> {
         present: Present<'_>,
     ) -> Result<bool, Error> {
         let mut present = present.map(|present| move |tree: &mut dyn Any, _| present(tree, true));
-        let result = self.runtime.frame(
-            tree,
-            should_pause,
-            present.as_mut().map(|present| present as _),
-        );
+        let result =
+            self.runtime.frame(tree, should_pause, present.as_mut().map(|present| present as _));
         result.map(|_| true)
     }
 }

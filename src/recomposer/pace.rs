@@ -50,9 +50,7 @@ impl Pace {
             // The host's clock is slower than real time. Trusting the estimate would spin.
             self.reference = None;
         }
-        let estimate = self
-            .reference
-            .map(|(instant, time)| time.saturating_add(now - instant));
+        let estimate = self.reference.map(|(instant, time)| time.saturating_add(now - instant));
         let host_time = estimate.unwrap_or_default().max(last_frame);
         self.reference = Some((now, host_time));
         if due <= host_time {

@@ -38,8 +38,7 @@ impl<A> Recomposer<A> {
             } else if wait.alarm.waker.is_some() {
                 thread::park_timeout(nap);
             } else {
-                wait.alarm
-                    .listen(self, &Arc::new(Unpark(thread::current())).into());
+                wait.alarm.listen(self, &Arc::new(Unpark(thread::current())).into());
             }
         }
     }
@@ -57,10 +56,8 @@ impl<A> Recomposer<A> {
 
     fn time_until_due(&self) -> Option<Duration> {
         self.scheduler.is_attended.set(true);
-        let (mut pace, clock) = (
-            self.scheduler.pace.borrow_mut(),
-            &self.scheduler.services.parts().clock,
-        );
+        let (mut pace, clock) =
+            (self.scheduler.pace.borrow_mut(), &self.scheduler.services.parts().clock);
         let demand = match self.runtime.demand() {
             Demand::Change if pace.is_restless() => Demand::FollowUp,
             demand => demand,
@@ -69,9 +66,7 @@ impl<A> Recomposer<A> {
             NextFrame::Now => Duration::ZERO,
             NextFrame::Display => {
                 let refresh = clock.now().saturating_add(DISPLAY_FRAME);
-                clock
-                    .next_alarm()
-                    .map_or(refresh, |alarm| alarm.min(refresh))
+                clock.next_alarm().map_or(refresh, |alarm| alarm.min(refresh))
             }
             NextFrame::At(time) => time,
             NextFrame::Never => return None,
@@ -109,22 +104,14 @@ impl Alarm {
                 continue;
             }
             self.delay = until_due.map(|delay| Delay::new(delay.min(LONGEST_DELAY)));
-            if self
-                .delay
-                .as_mut()
-                .is_none_or(|delay| Pin::new(delay).poll(task).is_pending())
-            {
+            if self.delay.as_mut().is_none_or(|delay| Pin::new(delay).poll(task).is_pending()) {
                 return Poll::Pending;
             }
         }
     }
 
     fn listen<A>(&mut self, recomposer: &Recomposer<A>, waker: &Waker) {
-        if self
-            .waker
-            .as_ref()
-            .is_none_or(|(_, known)| !known.will_wake(waker))
-        {
+        if self.waker.as_ref().is_none_or(|(_, known)| !known.will_wake(waker)) {
             self.cancel(recomposer);
             self.waker = Some((recomposer.add_waker(waker.clone()), waker.clone()));
         }

@@ -84,10 +84,7 @@ impl<A> Recomposer<A> {
     /// end of a frame that leaves a need for another. The host then asks
     /// [`next_frame`](Self::next_frame), after the call that woke it has returned.
     pub fn set_waker(&self, waker: Waker) {
-        let former = self
-            .scheduler
-            .host_waker
-            .replace(Some(self.add_waker(waker)));
+        let former = self.scheduler.host_waker.replace(Some(self.add_waker(waker)));
         former.into_iter().for_each(|key| self.remove_waker(key));
         if self.next_frame() != NextFrame::Never {
             self.scheduler.wake();

@@ -47,10 +47,7 @@ pub(super) fn write(mut records: Records) -> (String, Vec<Problem>) {
 pub(super) fn read(data: &[u8]) -> Result<(Records, Vec<Problem>), RestoreError> {
     // A byte that is replaced fails the checksum of its line.
     let text = String::from_utf8_lossy(data).replace("\r\n", "\n");
-    let lines = text
-        .trim_start_matches('\u{feff}')
-        .split(['\n', '\r'])
-        .map(str::trim);
+    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
     let mut reader = Reader::default();
     for (number, line) in (1..).zip(lines).filter(|(_, line)| !line.is_empty()) {
         let number_after = |prefix| line.strip_prefix(prefix)?.parse::<u64>().ok();

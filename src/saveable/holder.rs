@@ -92,9 +92,7 @@ impl StateHolder {
                 "a state holder shows the key {key} in two places at once. Give each its own key"
             )
         };
-        cx.reusable(&key[..], |cx| {
-            self.0.show(cx, &key, report, shown_twice, content)
-        })
+        cx.reusable(&key[..], |cx| self.0.show(cx, &key, report, shown_twice, content))
     }
 
     /// Drops the state of `key`. If its content is shown, it is not saved when it leaves.

@@ -71,7 +71,5 @@ pub(super) struct Flaw {
 pub(super) type Records = Vec<(Path, Rc<Record>)>;
 
 pub(super) fn prefixed(prefix: Path, records: Records) -> impl Iterator<Item = (Path, Rc<Record>)> {
-    records
-        .into_iter()
-        .map(move |(path, record)| ([&prefix[..], &path].concat(), record))
+    records.into_iter().map(move |(path, record)| ([&prefix[..], &path].concat(), record))
 }

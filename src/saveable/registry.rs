@@ -23,10 +23,7 @@ pub struct StateRegistry {
 impl StateRegistry {
     /// An empty registry. `on_problem` hears of every entry that is not saved or not restored.
     pub fn new(on_problem: impl Fn(Problem) + 'static) -> Self {
-        Self {
-            shelves: Rc::default(),
-            report: Rc::new(on_problem),
-        }
+        Self { shelves: Rc::default(), report: Rc::new(on_problem) }
     }
 
     /// A registry with the entries of an earlier [`save`](Self::save). `on_problem` hears of damage
@@ -56,10 +53,7 @@ impl StateRegistry {
         let shown_twice = |_: &str| {
             "a state registry is provided in two places at once. Give each its own registry".into()
         };
-        cx.group(|cx| {
-            self.shelves
-                .show(cx, CONTENT, self.report.clone(), shown_twice, content)
-        })
+        cx.group(|cx| self.shelves.show(cx, CONTENT, self.report.clone(), shown_twice, content))
     }
 
     /// All saveable state as of one instant, with the restored entries that no call has claimed.
@@ -79,9 +73,7 @@ impl StateRegistry {
     /// The paths of the restored entries that no call has claimed so far.
     pub fn unclaimed(&self) -> Vec<String> {
         let records = self.records();
-        let origins = records
-            .iter()
-            .filter_map(|(_, record)| record.origin.clone());
+        let origins = records.iter().filter_map(|(_, record)| record.origin.clone());
         origins.map(|(_, path)| path).collect()
     }
 

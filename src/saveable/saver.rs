@@ -44,20 +44,14 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Saver<State<T>, T> {
 impl<T: Clone + Send + Sync + 'static> Saver<StateList<T>, Vec<T>> {
     /// Saves a list as a sequence.
     pub fn list() -> Self {
-        Self::total(
-            |list| list.read().iter().cloned().collect(),
-            StateList::from,
-        )
+        Self::total(|list| list.read().iter().cloned().collect(), StateList::from)
     }
 }
 
 impl<T: Clone + Hash + Eq + Send + Sync + 'static> Saver<StateSet<T>, HashSet<T>> {
     /// Saves a set as a sequence.
     pub fn set() -> Self {
-        Self::total(
-            |set| set.read().iter().cloned().collect(),
-            StateSet::from_iter,
-        )
+        Self::total(|set| set.read().iter().cloned().collect(), StateSet::from_iter)
     }
 }
 
@@ -69,19 +63,13 @@ where
     /// Saves a map as a map. Its keys need not be strings.
     pub fn map() -> Self {
         let copy = |(key, value): (&K, &V)| (key.clone(), value.clone());
-        Self::total(
-            move |map| map.read().iter().map(copy).collect(),
-            StateMap::from_iter,
-        )
+        Self::total(move |map| map.read().iter().map(copy).collect(), StateMap::from_iter)
     }
 }
 
 impl<T, S> Clone for Saver<T, S> {
     fn clone(&self) -> Self {
-        Self {
-            save: self.save.clone(),
-            restore: self.restore.clone(),
-        }
+        Self { save: self.save.clone(), restore: self.restore.clone() }
     }
 }
 

@@ -25,9 +25,7 @@ struct Showing {
 impl Shelves {
     pub(super) fn put_away(&self, key: &str, records: Records) {
         if !records.is_empty() {
-            self.0
-                .borrow_mut()
-                .insert(key.to_owned(), Shelf::Away(records));
+            self.0.borrow_mut().insert(key.to_owned(), Shelf::Away(records));
         }
     }
 
@@ -94,10 +92,7 @@ impl Lifecycle for Visit {
             panic!("{}", (self.shown_twice)(&self.key));
         }
         let shelf = Shelf::Shown(self.showing.clone());
-        self.shelves
-            .0
-            .borrow_mut()
-            .insert(self.key.to_string(), shelf);
+        self.shelves.0.borrow_mut().insert(self.key.to_string(), shelf);
     }
 
     fn forgotten(&self) {

@@ -59,11 +59,7 @@ impl Store {
                 .expect("a path ends in a name");
             let rest = address.split_off(end);
             let queue = waiting.entry(address).or_default();
-            queue
-                .records
-                .entry(number)
-                .or_default()
-                .push((rest, record));
+            queue.records.entry(number).or_default().push((rest, record));
         }
         Self {
             waiting: RefCell::new(waiting),
@@ -80,10 +76,8 @@ impl Store {
             .collect();
         let (mut saved, mut counts) = (Records::new(), BTreeMap::<&Path, u32>::new());
         for seat in &seats {
-            let (source, count) = (
-                seat.source.borrow().clone(),
-                counts.entry(&seat.address).or_default(),
-            );
+            let (source, count) =
+                (seat.source.borrow().clone(), counts.entry(&seat.address).or_default());
             let records = source.map(|source| untracked(|| source(calls)));
             saved.extend(numbered(&seat.address, *count, records.unwrap_or_default()));
             *count += 1;
@@ -92,9 +86,7 @@ impl Store {
             let present = counts.get(address).copied().unwrap_or(0);
             let mut free = present;
             for (number, records) in &queue.records {
-                let number = present
-                    .saturating_add(number.saturating_sub(queue.settled))
-                    .max(free);
+                let number = present.saturating_add(number.saturating_sub(queue.settled)).max(free);
                 saved.extend(numbered(address, number, records.clone()));
                 free = number.saturating_add(1);
             }
@@ -180,10 +172,7 @@ impl Lifecycle for Registration {
         let (seat, store) = (&self.0, &self.0.store);
         let registration = store.registrations.replace(store.registrations.get() + 1);
         seat.registration.set(Some(registration));
-        store
-            .seats
-            .borrow_mut()
-            .insert(registration, Rc::downgrade(seat));
+        store.seats.borrow_mut().insert(registration, Rc::downgrade(seat));
         seat.end_claim(|queue, number| {
             queue.records.remove(&number);
             queue.settled += 1;
@@ -223,10 +212,7 @@ pub(super) fn remember_saved<A, K: Input, T: Clone + 'static>(
             cx.remember_lifecycle(seat.clone(), Registration).0
         });
         let value = cx.remember_with(inputs, |inputs| {
-            make(
-                inputs,
-                seat.as_deref().and_then(|seat| Some((seat, seat.claim()?))),
-            )
+            make(inputs, seat.as_deref().and_then(|seat| Some((seat, seat.claim()?))))
         });
         if let Some(seat) = seat {
             let (source, is_listed) = (source(value.clone()), seat.registration.get().is_some());

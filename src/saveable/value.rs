@@ -40,9 +40,7 @@ impl<A> Composer<A> {
         K: Input + Serialize,
         T: Serialize + DeserializeOwned + Clone + PartialEq + Send + Sync + 'static,
     {
-        self.saveable_by(name, inputs, Saver::state(), |inputs| {
-            State::new(init(inputs))
-        })
+        self.saveable_by(name, inputs, Saver::state(), |inputs| State::new(init(inputs)))
     }
 
     /// Like [`saveable_with`](Self::saveable_with), for any value that `saver` turns into plain
@@ -95,10 +93,7 @@ where
     Record {
         inputs: inputs.clone().unwrap_or_default(),
         text,
-        flaw: flaw.map(|reason| Flaw {
-            reason,
-            value: Box::new(value.clone()),
-        }),
+        flaw: flaw.map(|reason| Flaw { reason, value: Box::new(value.clone()) }),
         origin: None,
     }
 }
@@ -129,20 +124,11 @@ fn restore<T: Clone + 'static, S: DeserializeOwned>(
         }
         return None;
     }
-    if let Some(value) = record
-        .flaw
-        .as_ref()
-        .and_then(|flaw| flaw.value.downcast_ref::<T>())
-    {
+    if let Some(value) = record.flaw.as_ref().and_then(|flaw| flaw.value.downcast_ref::<T>()) {
         return Some(value.clone());
     }
-    let text = record
-        .text
-        .as_deref()
-        .ok_or_else(|| "it had another type".to_owned());
+    let text = record.text.as_deref().ok_or_else(|| "it had another type".to_owned());
     let restored = text.and_then(decode).and_then(&*saver.restore);
     let mismatch = |reason| format!("as `{}`, {reason}", type_name::<S>());
-    restored
-        .map_err(|reason| report(ProblemKind::Mismatched, mismatch(reason)))
-        .ok()
+    restored.map_err(|reason| report(ProblemKind::Mismatched, mismatch(reason))).ok()
 }

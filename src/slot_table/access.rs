@@ -100,8 +100,7 @@ impl<G, S> SlotTable<G, S> {
     /// The segment that links to an anchor's group, and the index of the link.
     #[inline]
     pub(super) fn link_of(&self, anchor: Anchor) -> Result<(SegmentId, usize), SlotError> {
-        self.place_of(self.segment_of(anchor)?)
-            .ok_or(SlotError::AnchorGone)
+        self.place_of(self.segment_of(anchor)?).ok_or(SlotError::AnchorGone)
     }
 }
 

@@ -13,20 +13,14 @@ impl<G, S, D> SlotTable<G, S, D> {
     ) -> Result<Vec<SegmentId>, BrokenInvariant> {
         let mut found: Vec<_> = roots.into_iter().collect();
         for &root in &found {
-            ensure!(
-                self.segments.contains(root.index()),
-                "root {root:?} is freed"
-            );
+            ensure!(self.segments.contains(root.index()), "root {root:?} is freed");
             ensure!(self.parent_of(root).is_none(), "root {root:?} has a parent");
         }
         let mut seen = vec![false; self.segments.capacity()];
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             next += 1;
-            ensure!(
-                !std::mem::replace(&mut seen[id.index()], true),
-                "{id:?} is named twice"
-            );
+            ensure!(!std::mem::replace(&mut seen[id.index()], true), "{id:?} is named twice");
             self.check_segment(id, &mut found)?;
         }
         let leaked = self.segments.len() - found.len();
@@ -40,10 +34,7 @@ impl<G, S, D> SlotTable<G, S, D> {
         children: &mut Vec<SegmentId>,
     ) -> Result<(), BrokenInvariant> {
         let len = self.len_of(id);
-        ensure!(
-            self.entries(id).count() == len,
-            "{id:?} miscounts its entries"
-        );
+        ensure!(self.entries(id).count() == len, "{id:?} miscounts its entries");
         let mut ends = Vec::new();
         for index in 0..len {
             let entry = self.entry(id, index);

@@ -31,11 +31,7 @@ impl Exit {
 impl Cursor {
     #[inline]
     pub(crate) fn at_start_of<G, S, D>(table: &SlotTable<G, S, D>, segment: SegmentId) -> Self {
-        Self {
-            segment,
-            index: 0,
-            end: table.len_of(segment),
-        }
+        Self { segment, index: 0, end: table.len_of(segment) }
     }
 
     #[inline]
@@ -48,11 +44,7 @@ impl Cursor {
         &self,
         table: &'t SlotTable<G, S, D>,
     ) -> Option<&'t Entry<G, S>> {
-        if self.at_end() {
-            None
-        } else {
-            table.entry(self.segment, self.index)
-        }
+        if self.at_end() { None } else { table.entry(self.segment, self.index) }
     }
 
     #[inline]
@@ -60,11 +52,7 @@ impl Cursor {
         &self,
         table: &'t mut SlotTable<G, S, D>,
     ) -> Option<&'t mut Entry<G, S>> {
-        if self.at_end() {
-            None
-        } else {
-            table.entry_mut(self.segment, self.index)
-        }
+        if self.at_end() { None } else { table.entry_mut(self.segment, self.index) }
     }
 
     /// Inserts an entry `offset` entries ahead, without moving on.
@@ -97,11 +85,8 @@ impl Cursor {
     pub(crate) fn enter(&mut self, len: usize) -> Exit {
         let end = self.index + len;
         // Each is at most the length of the segment, which fits.
-        let exit = Exit {
-            header: self.index as u32,
-            following: (self.end - end) as u32,
-            len: len as u32,
-        };
+        let exit =
+            Exit { header: self.index as u32, following: (self.end - end) as u32, len: len as u32 };
         (self.index, self.end) = (self.index + 1, end);
         exit
     }

@@ -19,11 +19,7 @@ impl<T> Default for GapBuffer<T> {
 impl<T> GapBuffer<T> {
     #[inline]
     pub(super) fn with_capacity(capacity: usize) -> Self {
-        Self {
-            cells: Vec::with_capacity(capacity),
-            gap_start: 0,
-            gap_len: 0,
-        }
+        Self { cells: Vec::with_capacity(capacity), gap_start: 0, gap_len: 0 }
     }
 
     #[inline]
@@ -38,11 +34,7 @@ impl<T> GapBuffer<T> {
 
     #[inline]
     pub(super) fn position(&self, index: usize) -> usize {
-        if index < self.gap_start as usize {
-            index
-        } else {
-            index + self.gap_len as usize
-        }
+        if index < self.gap_start as usize { index } else { index + self.gap_len as usize }
     }
 
     #[inline]
@@ -146,9 +138,7 @@ impl<T> GapBuffer<T> {
     pub(super) fn drain_after_gap(&mut self, count: usize) -> impl Iterator<Item = Option<T>> {
         let start = self.gap_start as usize + self.gap_len as usize;
         self.gap_len += narrow(count);
-        self.cells[start..start + count]
-            .iter_mut()
-            .map(Option::take)
+        self.cells[start..start + count].iter_mut().map(Option::take)
     }
 
     #[inline]
@@ -188,14 +178,7 @@ impl<T> GapBuffer<T> {
         } else {
             span.rotate_left(gap);
         }
-        self.report(
-            if to < from {
-                to + gap..from + gap
-            } else {
-                from..to
-            },
-            moved,
-        );
+        self.report(if to < from { to + gap..from + gap } else { from..to }, moved);
     }
 
     fn report(&self, positions: Range<usize>, mut moved: impl FnMut(&T, usize)) {

@@ -28,10 +28,7 @@ pub struct SlotReader<'t, G, S> {
 
 impl<'t, G, S> SlotReader<'t, G, S> {
     pub(super) fn new(table: &'t SlotTable<G, S>) -> Self {
-        Self {
-            table,
-            walker: Walker::at_start_of(table, top_level()),
-        }
+        Self { table, walker: Walker::at_start_of(table, top_level()) }
     }
 
     /// The child at the cursor, or `None` at the end of the open group.
@@ -104,17 +101,12 @@ impl<'t, G, S> SlotReader<'t, G, S> {
 
 impl<G, S> Clone for SlotReader<'_, G, S> {
     fn clone(&self) -> Self {
-        Self {
-            table: self.table,
-            walker: self.walker.clone(),
-        }
+        Self { table: self.table, walker: self.walker.clone() }
     }
 }
 
 impl<G: fmt::Debug, S: fmt::Debug> fmt::Debug for SlotReader<'_, G, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SlotReader")
-            .field("at", &self.peek())
-            .finish_non_exhaustive()
+        f.debug_struct("SlotReader").field("at", &self.peek()).finish_non_exhaustive()
     }
 }

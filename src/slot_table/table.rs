@@ -72,11 +72,7 @@ impl<G, S, D> SlotTable<G, S, D> {
     pub(crate) fn empty() -> Self {
         static TABLES: AtomicU64 = AtomicU64::new(0);
         let number = TABLES.fetch_add(1, Ordering::Relaxed);
-        Self {
-            segments: Slab::new(),
-            id: number as u32,
-            created: number,
-        }
+        Self { segments: Slab::new(), id: number as u32, created: number }
     }
 
     /// Makes a segment that nothing links to yet.
@@ -84,13 +80,7 @@ impl<G, S, D> SlotTable<G, S, D> {
     pub(crate) fn create(&mut self, capacity: usize, data: D) -> SegmentId {
         self.created += 1;
         let entries = GapBuffer::with_capacity(capacity);
-        let segment = Segment {
-            entries,
-            parent: None,
-            position: 0,
-            serial: self.created,
-            data,
-        };
+        let segment = Segment { entries, parent: None, position: 0, serial: self.created, data };
         SegmentId::from_index(capacity::insert(&mut self.segments, segment))
     }
 
@@ -114,11 +104,7 @@ impl<G, S, D> SlotTable<G, S, D> {
 
     #[inline]
     pub(crate) fn anchor_of(&self, id: SegmentId) -> Anchor {
-        Anchor {
-            table: self.id,
-            segment: id,
-            serial: self.segment(id).serial,
-        }
+        Anchor { table: self.id, segment: id, serial: self.segment(id).serial }
     }
 
     #[inline]
@@ -142,12 +128,7 @@ impl<G, S, D> SlotTable<G, S, D> {
     pub(crate) fn place_of(&self, id: SegmentId) -> Option<(SegmentId, usize)> {
         let segment = self.segment(id);
         let parent = segment.parent?;
-        Some((
-            parent,
-            self.segment(parent)
-                .entries
-                .index_at(segment.position as usize),
-        ))
+        Some((parent, self.segment(parent).entries.index_at(segment.position as usize)))
     }
 
     #[inline]
@@ -227,10 +208,7 @@ impl<G, S, D> SlotTable<G, S, D> {
         self.edit(id, |table, entries| {
             entries.move_gap(index, |entry, at| table.follow(entry, at));
             for entry in entries.drain_after_gap(count).flatten() {
-                entry
-                    .link()
-                    .into_iter()
-                    .for_each(|child| table.orphan(child));
+                entry.link().into_iter().for_each(|child| table.orphan(child));
                 sink(entry);
             }
         });

@@ -55,10 +55,7 @@ pub(super) enum Step {
 impl Walker {
     #[inline]
     pub(super) fn at_start_of<G, S>(table: &SlotTable<G, S>, segment: SegmentId) -> Self {
-        Self {
-            cursor: Cursor::at_start_of(table, segment),
-            open: Vec::new(),
-        }
+        Self { cursor: Cursor::at_start_of(table, segment), open: Vec::new() }
     }
 
     /// A walker at the entry at `index`. The lengths in the segment must be up to date.
@@ -73,10 +70,7 @@ impl Walker {
         index: usize,
         mut report: impl FnMut(Step),
     ) -> Self {
-        let Self {
-            mut cursor,
-            mut open,
-        } = Self::at_start_of(table, segment);
+        let Self { mut cursor, mut open } = Self::at_start_of(table, segment);
         while cursor.index < index
             && let Some(len) = cursor.peek(table).map(Entry::len)
         {

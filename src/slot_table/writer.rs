@@ -215,11 +215,7 @@ impl<G, S> SlotWriter<'_, G, S> {
     pub fn remove_group(&mut self) -> Result<G, SlotError> {
         let (data, segment, mut content) = self.take_group()?;
         // Values drop only once the table is whole, since a destructor may panic.
-        let mut doomed: Vec<_> = content
-            .iter()
-            .filter_map(Entry::link)
-            .chain(segment)
-            .collect();
+        let mut doomed: Vec<_> = content.iter().filter_map(Entry::link).chain(segment).collect();
         let mut freed = 0;
         while let Some(segment) = doomed.pop() {
             let len = self.table.len_of(segment);
@@ -242,10 +238,7 @@ impl<G, S> SlotWriter<'_, G, S> {
     /// # Errors
     /// If the open group ends before that sibling.
     pub fn move_sibling(&mut self, ahead: usize) -> Result<(), SlotError> {
-        let mut scout = Walker {
-            cursor: self.walker.cursor,
-            open: Vec::new(),
-        };
+        let mut scout = Walker { cursor: self.walker.cursor, open: Vec::new() };
         (0..ahead).try_for_each(|_| scout.skip(self.table))?;
         let len = scout.entry(self.table)?.len();
         let offset = scout.cursor.index - self.walker.cursor.index;
@@ -332,8 +325,6 @@ impl<G, S> Drop for SlotWriter<'_, G, S> {
 
 impl<G: fmt::Debug, S: fmt::Debug> fmt::Debug for SlotWriter<'_, G, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SlotWriter")
-            .field("at", &self.peek())
-            .finish_non_exhaustive()
+        f.debug_struct("SlotWriter").field("at", &self.peek()).finish_non_exhaustive()
     }
 }

@@ -56,11 +56,7 @@ impl<K: Hash + Eq + Clone> Observer<K> {
         let (readers, entries, suspects) = Default::default();
         Self {
             subscriber: Subscriber::new(),
-            keys: RefCell::new(Keys {
-                readers,
-                entries,
-                suspects,
-            }),
+            keys: RefCell::new(Keys { readers, entries, suspects }),
         }
     }
 
@@ -90,22 +86,16 @@ impl<K: Hash + Eq + Clone> Observer<K> {
             return Vec::new();
         }
         let _still = Current::get().hold_still();
-        self.subscriber
-            .take_invalid_in(&Current::get(), |reader, stale| {
-                self.keys.borrow_mut().suspect(reader, stale);
-            });
+        self.subscriber.take_invalid_in(&Current::get(), |reader, stale| {
+            self.keys.borrow_mut().suspect(reader, stale);
+        });
         let suspects = self.keys.borrow().suspects.clone();
         for reader in suspects {
             // It counts as invalid meanwhile, so that it is reported even if a calculation panics.
-            if self
-                .keys
-                .borrow_mut()
-                .change_status(reader, Status::Unsure, Status::Invalid)
+            if self.keys.borrow_mut().change_status(reader, Status::Unsure, Status::Invalid)
                 && self.subscriber.revalidate(reader).is_none()
             {
-                self.keys
-                    .borrow_mut()
-                    .change_status(reader, Status::Invalid, Status::Valid);
+                self.keys.borrow_mut().change_status(reader, Status::Invalid, Status::Valid);
             }
         }
         self.keys.borrow_mut().take_invalid()
@@ -133,9 +123,7 @@ impl<K: Hash + Eq + Clone> Observer<K> {
     /// Forgets the keys that `keep` rejects.
     pub fn retain(&self, mut keep: impl FnMut(&K) -> bool) {
         let keys: Vec<_> = self.keys.borrow().readers.keys().cloned().collect();
-        keys.iter()
-            .filter(|key| !keep(key))
-            .for_each(|key| self.forget(key));
+        keys.iter().filter(|key| !keep(key)).for_each(|key| self.forget(key));
         let mut keys = self.keys.borrow_mut();
         keys.readers.shrink_to_fit();
         keys.entries.shrink_to_fit();
@@ -148,12 +136,7 @@ impl<K: Hash + Eq + Clone> Observer<K> {
 
     fn release_if_forgotten(&self, reader: Reader) {
         let mut keys = self.keys.borrow_mut();
-        if let Entry {
-            key: None,
-            running: 0,
-            ..
-        } = keys.entries[reader as usize]
-        {
+        if let Entry { key: None, running: 0, .. } = keys.entries[reader as usize] {
             keys.entries.remove(reader as usize);
             drop(keys);
             self.subscriber.forget(reader);
@@ -165,11 +148,8 @@ impl<K: Hash + Eq + Clone> Observer<K> {
 impl<K: Hash + Eq + Clone> Keys<K> {
     fn start(&mut self, key: K) -> Reader {
         let reader = *self.readers.entry(key).or_insert_with_key(|key| {
-            self.entries.insert(Entry {
-                key: Some(key.clone()),
-                status: Status::Valid,
-                running: 0,
-            }) as Reader
+            self.entries.insert(Entry { key: Some(key.clone()), status: Status::Valid, running: 0 })
+                as Reader
         });
         let entry = &mut self.entries[reader as usize];
         entry.status = Status::Valid;
@@ -195,10 +175,7 @@ impl<K: Hash + Eq + Clone> Keys<K> {
     }
 
     fn change_status(&mut self, reader: Reader, from: Status, to: Status) -> bool {
-        let entry = self
-            .entries
-            .get_mut(reader as usize)
-            .filter(|entry| entry.status == from);
+        let entry = self.entries.get_mut(reader as usize).filter(|entry| entry.status == from);
         entry.map(|entry| entry.status = to).is_some()
     }
 
@@ -221,8 +198,6 @@ impl<K: Hash + Eq + Clone> Default for Observer<K> {
 
 impl<K: fmt::Debug> fmt::Debug for Observer<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Observer")
-            .field(&self.keys.borrow().readers.keys())
-            .finish()
+        f.debug_tuple("Observer").field(&self.keys.borrow().readers.keys()).finish()
     }
 }

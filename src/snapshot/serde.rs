@@ -48,8 +48,7 @@ impl<T: Serialize> Serialize for FrozenList<T> {
 impl<T: Serialize> Serialize for FrozenSet<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut sequence = serializer.serialize_seq(Some(self.len()))?;
-        self.iter()
-            .try_for_each(|value| sequence.serialize_element(value))?;
+        self.iter().try_for_each(|value| sequence.serialize_element(value))?;
         sequence.end()
     }
 }
@@ -57,8 +56,7 @@ impl<T: Serialize> Serialize for FrozenSet<T> {
 impl<K: Serialize, V: Serialize> Serialize for FrozenMap<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(self.len()))?;
-        self.iter()
-            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        self.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
         map.end()
     }
 }

@@ -61,10 +61,7 @@ impl<T: Send + Sync + 'static> State<T> {
     #[track_caller]
     pub(super) fn with_rules(value: T, rules: &'static Rules) -> Self {
         let cell = StateCell::new(Value::new(value), rules, Location::caller());
-        Self {
-            cell,
-            value: PhantomData,
-        }
+        Self { cell, value: PhantomData }
     }
 
     /// Returns a clone of the value, and subscribes whoever is reading.

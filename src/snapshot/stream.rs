@@ -28,11 +28,7 @@ const BLOCK: Reader = 0;
 /// assert_eq!(block_on(lengths.next()), Some(4));
 /// ```
 pub fn state_stream<T: Clone + PartialEq, F: FnMut() -> T>(block: F) -> StateStream<T, F> {
-    StateStream {
-        block,
-        last: None,
-        subscriber: Some(Subscriber::new().park()),
-    }
+    StateStream { block, last: None, subscriber: Some(Subscriber::new().park()) }
 }
 
 /// The stream that [`state_stream`] returns.
@@ -81,8 +77,6 @@ impl<T: Clone + PartialEq, F: FnMut() -> T> Stream for StateStream<T, F> {
 
 impl<T: fmt::Debug, F> fmt::Debug for StateStream<T, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("StateStream")
-            .field("last", &self.last)
-            .finish_non_exhaustive()
+        f.debug_struct("StateStream").field("last", &self.last).finish_non_exhaustive()
     }
 }

@@ -14,11 +14,7 @@ struct Frame<'a> {
 impl Subscriber {
     fn frame(&self) -> Frame<'_> {
         let pin = self.pin();
-        Frame {
-            subscriber: self,
-            _entered: pin.enter(),
-            pin,
-        }
+        Frame { subscriber: self, _entered: pin.enter(), pin }
     }
 
     fn run<R>(&self, reader: Reader, block: impl FnOnce() -> R) -> R {
@@ -36,8 +32,7 @@ impl Subscriber {
 impl Frame<'_> {
     fn invalid(&self) -> Vec<Reader> {
         let mut readers = Vec::new();
-        self.subscriber
-            .take_invalid(&self.pin, |reader, _| readers.push(reader));
+        self.subscriber.take_invalid(&self.pin, |reader, _| readers.push(reader));
         readers
     }
 }
@@ -53,15 +48,9 @@ fn a_cause_names_the_state_and_the_write() {
     let ((), written) = (transact(|| state.set(1)), line!());
     let mut causes = Vec::new();
     subscriber.take_invalid(&subscriber.pin(), |_, stale| causes.push(stale));
-    let [Stale::Changed(cause)] = causes[..] else {
-        panic!("{causes:?}")
-    };
+    let [Stale::Changed(cause)] = causes[..] else { panic!("{causes:?}") };
     assert_eq!(
-        (
-            cause.type_name,
-            cause.made_at.line(),
-            cause.written_at.line()
-        ),
+        (cause.type_name, cause.made_at.line(), cause.written_at.line()),
         ("u8", made, written)
     );
 }
@@ -76,10 +65,7 @@ fn a_write_in_a_pass_commits_at_once_and_reports_only_those_who_read_before_it()
         subscriber.run(2, || {
             state.set(1);
             assert_eq!(subscriber.own(), [0, 1]);
-            assert_eq!(
-                (state.get(), Snapshot::take().enter(|| state.get())),
-                (1, 1)
-            );
+            assert_eq!((state.get(), Snapshot::take().enter(|| state.get())), (1, 1));
         });
     });
     on_another_thread(|| assert_eq!(state.get(), 1));
@@ -93,10 +79,7 @@ fn a_pass_does_not_see_its_write_over_a_later_change() {
     subscriber.run(0, || state.get());
     on_another_thread(|| state.set(10));
     state.update(|n| *n += 1);
-    assert_eq!(
-        (state.get(), subscriber.own(), frame.invalid()),
-        (0, vec![], vec![])
-    );
+    assert_eq!((state.get(), subscriber.own(), frame.invalid()), (0, vec![], vec![]));
     drop(frame);
     assert_eq!((state.get(), subscriber.frame().invalid()), (11, vec![0]));
 }
@@ -130,10 +113,7 @@ fn a_write_in_a_pass_refreshes_a_derived_value_in_that_pass() {
     subscriber.run(0, || is_even.get());
     for (value, differs) in [(3, false), (4, true)] {
         state.set(value);
-        assert_eq!(
-            (subscriber.own(), subscriber.revalidate(0).is_some()),
-            (vec![0], differs)
-        );
+        assert_eq!((subscriber.own(), subscriber.revalidate(0).is_some()), (vec![0], differs));
     }
     assert!(is_even.get() && !subscriber.has_notices());
 }
@@ -181,21 +161,15 @@ fn a_derived_value_follows_a_trigger_within_one_pin() {
 #[test]
 fn readers_that_survive_a_trim_keep_their_dependencies() {
     let (subscriber, states) = (Subscriber::new(), Vec::from_iter((0..5000).map(State::new)));
-    (0..)
-        .zip(&states)
-        .for_each(|(reader, state)| _ = subscriber.run(reader, || state.get()));
+    (0..).zip(&states).for_each(|(reader, state)| _ = subscriber.run(reader, || state.get()));
     let input = states[4999].clone();
     let derived = Derived::new(move || input.get());
     subscriber.run(2000, || derived.get());
     states[4000].set(-1);
-    (0..5000)
-        .filter(|reader| reader % 1000 != 0)
-        .for_each(|reader| subscriber.forget(reader));
+    (0..5000).filter(|reader| reader % 1000 != 0).for_each(|reader| subscriber.forget(reader));
     subscriber.trim();
     subscriber.run(1, || states[3000].get());
-    [1, 3000, 4999]
-        .iter()
-        .for_each(|&index| states[index].set(-1));
+    [1, 3000, 4999].iter().for_each(|&index| states[index].set(-1));
     assert_eq!(subscriber.frame().invalid(), [4000, 3000, 1, 2000]);
     assert!(subscriber.revalidate(2000).is_some());
     (0..5000).for_each(|reader| subscriber.forget(reader));

@@ -94,9 +94,7 @@ impl<'a, A: Applier<Node: PartialEq>> Conformance<'a, A> {
 
 impl<A: Applier> fmt::Debug for Conformance<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Conformance")
-            .field("seed", &self.seed)
-            .finish_non_exhaustive()
+        f.debug_struct("Conformance").field("seed", &self.seed).finish_non_exhaustive()
     }
 }
 
@@ -133,37 +131,20 @@ impl<A: Applier<Node: PartialEq>> Trial<'_, '_, A> {
         let Self { applier, nodes, .. } = self;
         match *call {
             Call::Create(node) => drop(nodes.insert(node, (self.check.new_node)(applier))),
-            Call::Insert {
-                parent,
-                index,
-                child,
-            } => applier.insert(&nodes[&parent], index, &nodes[&child]),
-            Call::Remove {
-                parent,
-                index,
-                count,
-            } => applier.remove(&nodes[&parent], index, count),
-            Call::MoveRange {
-                parent,
-                span: Move { from, to, count },
-            } => {
+            Call::Insert { parent, index, child } => {
+                applier.insert(&nodes[&parent], index, &nodes[&child])
+            }
+            Call::Remove { parent, index, count } => applier.remove(&nodes[&parent], index, count),
+            Call::MoveRange { parent, span: Move { from, to, count } } => {
                 applier.move_range(&nodes[&parent], from, to, count);
             }
-            Call::Reorder {
-                parent,
-                ref sources,
-            } => {
+            Call::Reorder { parent, ref sources } => {
                 let order =
                     Permutation::from_sources(sources).expect("a shuffled range is a permutation");
                 applier.reorder(&nodes[&parent], &order);
             }
-            Call::InsertMany {
-                parent,
-                ref children,
-            } => {
-                let children = children
-                    .iter()
-                    .map(|(index, child)| (*index, nodes[child].clone()));
+            Call::InsertMany { parent, ref children } => {
+                let children = children.iter().map(|(index, child)| (*index, nodes[child].clone()));
                 applier.insert_many(&nodes[&parent], &Insertions(children.collect()));
             }
             Call::RemoveMany { parent, ref runs } => {
@@ -187,10 +168,7 @@ impl<A: Applier<Node: PartialEq>> Trial<'_, '_, A> {
         }
         for (parent, expected) in model {
             let found = (self.check.children)(self.applier, &self.nodes[parent]);
-            if !found
-                .iter()
-                .eq(expected.iter().map(|child| &self.nodes[child]))
-            {
+            if !found.iter().eq(expected.iter().map(|child| &self.nodes[child])) {
                 let found = Vec::from_iter(found.iter().map(|child| self.name(child))).join(", ");
                 return Err(format!(
                     "node {parent} has the children [{found}], but should have {expected:?}"
@@ -219,9 +197,7 @@ impl fmt::Display for Nonconformance {
         if !self.calls.is_empty() {
             write!(f, "\nafter these calls, in which node 0 is the root:")?;
         }
-        self.calls
-            .iter()
-            .try_for_each(|call| write!(f, "\n  {call}"))
+        self.calls.iter().try_for_each(|call| write!(f, "\n  {call}"))
     }
 }
 

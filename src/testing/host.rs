@@ -61,13 +61,7 @@ impl Host {
         let runs = Rc::new(Runs::default());
         recomposer.runtime.set_monitor(Some(runs.clone()));
         let composition = Some(recomposer.compose(tree.root(), content));
-        Self {
-            composition,
-            recomposer,
-            tree,
-            runs,
-            now: Duration::ZERO,
-        }
+        Self { composition, recomposer, tree, runs, now: Duration::ZERO }
     }
 
     /// Runs one frame without moving the clock, and returns whether the tree changed.
@@ -167,12 +161,7 @@ impl Host {
 
     /// How often the composables of this name have run since the log of runs was last drained.
     pub fn runs(&self, name: &str) -> usize {
-        self.runs
-            .0
-            .borrow()
-            .iter()
-            .filter(|&&ran| ran == name)
-            .count()
+        self.runs.0.borrow().iter().filter(|&&ran| ran == name).count()
     }
 
     /// Drains the log of runs: the name of each `#[composable]` whose body began, in order.
@@ -213,9 +202,7 @@ impl Host {
     /// After [`dispose`](Self::dispose).
     #[track_caller]
     pub fn composition(&self) -> &Composition<RecordingTree> {
-        self.composition
-            .as_ref()
-            .expect("the host's composition was disposed")
+        self.composition.as_ref().expect("the host's composition was disposed")
     }
 
     /// Lends the recomposer and the tree together, for calls that the host does not wrap.
@@ -230,10 +217,8 @@ impl Host {
     /// If a cleanup does.
     #[track_caller]
     pub fn dispose(&mut self) {
-        let disposal = self
-            .composition
-            .take()
-            .map(|composition| composition.dispose(&mut self.tree));
+        let disposal =
+            self.composition.take().map(|composition| composition.dispose(&mut self.tree));
         if let Some(Err(error)) = disposal {
             panic!("disposal failed: {error}");
         }

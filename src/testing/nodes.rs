@@ -14,9 +14,7 @@ pub fn node<R>(
 ) -> R {
     let label = label.to_string();
     cx.node(RecordingTree::create_unlabelled)
-        .set(label.as_str(), |tree, &node, label| {
-            tree.set_label(node, label)
-        })
+        .set(label.as_str(), |tree, &node, label| tree.set_label(node, label))
         .children(content)
 }
 

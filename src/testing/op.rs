@@ -59,29 +59,14 @@ impl fmt::Display for Op {
         match self {
             Self::Create(node) => write!(f, "create {node}"),
             Self::Set { old, new } => write!(f, "set {old} to {new}"),
-            Self::Insert {
-                parent,
-                index,
-                child,
-            } => write!(f, "insert {child} into {parent} at {index}"),
-            Self::Remove {
-                parent,
-                index,
-                children,
-            } => {
+            Self::Insert { parent, index, child } => {
+                write!(f, "insert {child} into {parent} at {index}")
+            }
+            Self::Remove { parent, index, children } => {
                 write!(f, "remove {} from {parent} at {index}", children.join(", "))
             }
-            Self::Move {
-                parent,
-                from,
-                to,
-                children,
-            } => {
-                write!(
-                    f,
-                    "move {} in {parent} from {from} to {to}",
-                    children.join(", ")
-                )
+            Self::Move { parent, from, to, children } => {
+                write!(f, "move {} in {parent} from {from} to {to}", children.join(", "))
             }
             Self::Release(node) => write!(f, "release {node}"),
             Self::Reuse(node) => write!(f, "reuse {node}"),

@@ -87,11 +87,7 @@ impl RecordingTree {
         let new = label.into();
         let old = mem::replace(&mut self.nodes[node], new.clone());
         let is_first = self.unlabelled.remove(&node);
-        self.record(if is_first {
-            Op::Create(new)
-        } else {
-            Op::Set { old, new }
-        });
+        self.record(if is_first { Op::Create(new) } else { Op::Set { old, new } });
     }
 
     /// The first node below the root, in document order, that has this label.
@@ -136,18 +132,12 @@ impl RecordingTree {
     #[track_caller]
     pub fn assert_ops(&mut self, expected: &[&str]) {
         let logged: Vec<String> = self.take_ops().iter().map(Op::to_string).collect();
-        assert_eq!(
-            logged, expected,
-            "the tree's changes (left) are not the expected ones"
-        );
+        assert_eq!(logged, expected, "the tree's changes (left) are not the expected ones");
     }
 
     #[track_caller]
     fn assert_changing(&self) {
-        assert!(
-            self.is_changing,
-            "the tree was changed outside `begin_changes` and `end_changes`"
-        );
+        assert!(self.is_changing, "the tree was changed outside `begin_changes` and `end_changes`");
     }
 
     #[track_caller]
@@ -196,33 +186,20 @@ impl Applier for RecordingTree {
             "`{}` was inserted without being removed from its released parent",
             self.nodes[child]
         );
-        self.record(Op::Insert {
-            parent: self.label(parent),
-            index,
-            child: self.label(child),
-        });
+        self.record(Op::Insert { parent: self.label(parent), index, child: self.label(child) });
         self.nodes.insert(&parent, index, &child);
     }
 
     fn remove(&mut self, &parent: &NodeId, index: usize, count: usize) {
         let children = self.child_labels(parent, index, count);
-        self.record(Op::Remove {
-            parent: self.label(parent),
-            index,
-            children,
-        });
+        self.record(Op::Remove { parent: self.label(parent), index, children });
         self.nodes.remove(&parent, index, count);
     }
 
     fn move_range(&mut self, &parent: &NodeId, from: usize, to: usize, count: usize) {
         self.child_labels(parent, to, count);
         let children = self.child_labels(parent, from, count);
-        self.record(Op::Move {
-            parent: self.label(parent),
-            from,
-            to,
-            children,
-        });
+        self.record(Op::Move { parent: self.label(parent), from, to, children });
         self.nodes.move_range(&parent, from, to, count);
     }
 
@@ -243,18 +220,12 @@ impl Applier for RecordingTree {
     }
 
     fn begin_changes(&mut self) {
-        assert!(
-            !self.is_changing,
-            "`begin_changes` was called twice without `end_changes`"
-        );
+        assert!(!self.is_changing, "`begin_changes` was called twice without `end_changes`");
         self.is_changing = true;
     }
 
     fn end_changes(&mut self) {
-        assert!(
-            self.is_changing,
-            "`end_changes` was called without `begin_changes`"
-        );
+        assert!(self.is_changing, "`end_changes` was called without `begin_changes`");
         self.is_changing = false;
         self.batches += 1;
         if let Some(&orphan) = self.orphans.first() {

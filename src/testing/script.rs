@@ -16,32 +16,12 @@ const MOST_NODES: usize = 40;
 #[derive(Clone, Debug)]
 pub(super) enum Call {
     Create(usize),
-    Insert {
-        parent: usize,
-        index: usize,
-        child: usize,
-    },
-    Remove {
-        parent: usize,
-        index: usize,
-        count: usize,
-    },
-    InsertMany {
-        parent: usize,
-        children: Vec<(usize, usize)>,
-    },
-    RemoveMany {
-        parent: usize,
-        runs: Vec<(usize, usize)>,
-    },
-    MoveRange {
-        parent: usize,
-        span: Move,
-    },
-    Reorder {
-        parent: usize,
-        sources: Vec<usize>,
-    },
+    Insert { parent: usize, index: usize, child: usize },
+    Remove { parent: usize, index: usize, count: usize },
+    InsertMany { parent: usize, children: Vec<(usize, usize)> },
+    RemoveMany { parent: usize, runs: Vec<(usize, usize)> },
+    MoveRange { parent: usize, span: Move },
+    Reorder { parent: usize, sources: Vec<usize> },
     Release(usize),
     Deactivate(usize),
     Reuse(usize),
@@ -51,37 +31,20 @@ impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Create(node) => write!(f, "create node {node}"),
-            Self::Insert {
-                parent,
-                index,
-                child,
-            } => {
+            Self::Insert { parent, index, child } => {
                 write!(f, "insert(node {parent}, index {index}, node {child})")
             }
-            Self::Remove {
-                parent,
-                index,
-                count,
-            } => {
+            Self::Remove { parent, index, count } => {
                 write!(f, "remove(node {parent}, index {index}, count {count})")
             }
-            Self::MoveRange {
-                parent,
-                span: Move { from, to, count },
-            } => {
-                write!(
-                    f,
-                    "move_range(node {parent}, from {from}, to {to}, count {count})"
-                )
+            Self::MoveRange { parent, span: Move { from, to, count } } => {
+                write!(f, "move_range(node {parent}, from {from}, to {to}, count {count})")
             }
             Self::Reorder { parent, sources } => {
                 write!(f, "reorder(node {parent}, sources {sources:?})")
             }
             Self::InsertMany { parent, children } => {
-                write!(
-                    f,
-                    "insert_many(node {parent}, indices and nodes {children:?})"
-                )
+                write!(f, "insert_many(node {parent}, indices and nodes {children:?})")
             }
             Self::RemoveMany { parent, runs } => {
                 write!(f, "remove_many(node {parent}, indices and counts {runs:?})")
@@ -156,24 +119,15 @@ impl Script {
 
     /// `top` and its descendants, parents first.
     fn subtree(&self, top: usize) -> Vec<usize> {
-        let below = self.model[&top]
-            .iter()
-            .flat_map(|&child| self.subtree(child));
+        let below = self.model[&top].iter().flat_map(|&child| self.subtree(child));
         [top].into_iter().chain(below).collect()
     }
 
     /// Picks a node, and most often an old one, so that some lists of children grow long.
     fn pick_parent(&mut self, is_allowed: impl Fn(usize, &[usize]) -> bool) -> Option<usize> {
-        let nodes = self
-            .model
-            .iter()
-            .filter(|(node, children)| is_allowed(**node, children));
+        let nodes = self.model.iter().filter(|(node, children)| is_allowed(**node, children));
         let candidates: Vec<usize> = nodes.map(|(&node, _)| node).collect();
-        let reach = if self.random.bool() {
-            2
-        } else {
-            candidates.len()
-        };
+        let reach = if self.random.bool() { 2 } else { candidates.len() };
         self.random.choice(candidates.into_iter().take(reach))
     }
 
@@ -181,11 +135,7 @@ impl Script {
     fn pick_span(&mut self, shortest: usize) -> Option<(usize, usize, usize)> {
         let parent = self.pick_parent(|_, children| children.len() >= shortest)?;
         let len = self.model[&parent].len();
-        let longest = if self.random.bool() {
-            len.min(shortest + 1)
-        } else {
-            len
-        };
+        let longest = if self.random.bool() { len.min(shortest + 1) } else { len };
         let count = self.random.usize(shortest..=longest);
         Some((parent, self.random.usize(..=len - count), count))
     }
@@ -206,16 +156,10 @@ impl Script {
             return;
         };
         let own = self.subtree(child);
-        let parent = self
-            .pick_parent(|node, _| !own.contains(&node))
-            .unwrap_or(ROOT);
+        let parent = self.pick_parent(|node, _| !own.contains(&node)).unwrap_or(ROOT);
         let index = self.random.usize(..=self.model[&parent].len());
         self.children(parent).insert(index, child);
-        self.calls.push(Call::Insert {
-            parent,
-            index,
-            child,
-        });
+        self.calls.push(Call::Insert { parent, index, child });
     }
 
     /// Attaches detached subtrees to the root, which is in none of them.
@@ -228,10 +172,7 @@ impl Script {
             first_free = index + 1;
         }
         if !children.is_empty() {
-            self.calls.push(Call::InsertMany {
-                parent: ROOT,
-                children,
-            });
+            self.calls.push(Call::InsertMany { parent: ROOT, children });
         }
     }
 
@@ -240,9 +181,7 @@ impl Script {
         let Some((parent, first, count)) = self.pick_span(3) else {
             return;
         };
-        let runs: Vec<_> = (first..first + count.div_ceil(2))
-            .map(|index| (index, 1))
-            .collect();
+        let runs: Vec<_> = (first..first + count.div_ceil(2)).map(|index| (index, 1)).collect();
         for &(index, _) in &runs {
             let child = self.children(parent).remove(index);
             self.detached.push(child);
@@ -259,11 +198,7 @@ impl Script {
     fn remove(&mut self, parent: usize, index: usize, count: usize) {
         let removed: Vec<usize> = self.children(parent).drain(index..index + count).collect();
         self.detached.extend(removed);
-        self.calls.push(Call::Remove {
-            parent,
-            index,
-            count,
-        });
+        self.calls.push(Call::Remove { parent, index, count });
     }
 
     fn move_some(&mut self) {
@@ -302,8 +237,7 @@ impl Script {
 
     fn recycle_one(&mut self) {
         if let Some(node) = self.pick_parent(|node, _| node != ROOT) {
-            self.calls
-                .extend([Call::Deactivate(node), Call::Reuse(node)]);
+            self.calls.extend([Call::Deactivate(node), Call::Reuse(node)]);
         }
     }
 }

@@ -48,11 +48,7 @@ impl Applier for Lists {
     }
 
     fn remove(&mut self, parent: &u32, index: usize, count: usize) {
-        let count = if self.fault == Some(Fault::RemoveTakesOne) {
-            1
-        } else {
-            count
-        };
+        let count = if self.fault == Some(Fault::RemoveTakesOne) { 1 } else { count };
         let removed: Vec<u32> = self.list(parent).drain(index..index + count).collect();
         if self.fault == Some(Fault::RemoveFrees) {
             removed.iter().for_each(|node| self.release(node));
@@ -96,10 +92,7 @@ impl Applier for Lists {
 }
 
 fn check_lists(fault: Option<Fault>, seed: u64) -> Result<(), Nonconformance> {
-    let mut lists = Lists {
-        fault,
-        ..Lists::default()
-    };
+    let mut lists = Lists { fault, ..Lists::default() };
     let root = lists.add();
     Conformance::new(Lists::add, |lists, node| lists.children[node].clone())
         .node_count(|lists| lists.children.len())
@@ -122,21 +115,14 @@ fn each_typical_fault_is_caught_and_pinned_on_its_call() {
         (Fault::ReorderInverts, "reorder(", "should have"),
         (Fault::ReorderIgnoresStart, "reorder(", "should have"),
         (Fault::ReleaseLeaks, "release(", "nodes exist"),
-        (
-            Fault::ReleaseRecurses,
-            "release(",
-            "it panicked: released twice",
-        ),
+        (Fault::ReleaseRecurses, "release(", "it panicked: released twice"),
         (Fault::ReuseClears, "reuse(", "should have"),
     ];
     for (fault, call, symptom) in cases {
         for seed in 0..10 {
             let error = check_lists(Some(fault), seed).unwrap_err().to_string();
             let last_call = error.lines().last().unwrap();
-            assert!(
-                last_call.contains(call) && error.contains(symptom),
-                "{error}"
-            );
+            assert!(last_call.contains(call) && error.contains(symptom), "{error}");
         }
     }
 }
@@ -145,13 +131,10 @@ fn each_typical_fault_is_caught_and_pinned_on_its_call() {
 fn the_arena_tree_conforms_and_is_left_empty() {
     let mut tree = Tree::new(());
     let root = tree.root();
-    Conformance::<Tree<()>>::new(
-        |tree| tree.add(()),
-        |tree, &node| tree.children(node).to_vec(),
-    )
-    .node_count(Tree::len)
-    .check(&mut tree, &root)
-    .unwrap();
+    Conformance::<Tree<()>>::new(|tree| tree.add(()), |tree, &node| tree.children(node).to_vec())
+        .node_count(Tree::len)
+        .check(&mut tree, &root)
+        .unwrap();
     assert!(tree.is_empty());
 }
 

@@ -93,15 +93,9 @@ fn ready_nodes_are_told_apart_by_their_call_sites() {
 fn advancing_runs_a_frame_for_each_refresh_and_settling_runs_them_all() {
     let mut host = counting_to(10);
     host.advance(Host::DISPLAY_FRAME * 3);
-    assert_eq!(
-        (host.text().as_str(), host.now()),
-        ("3", Host::DISPLAY_FRAME * 3)
-    );
+    assert_eq!((host.text().as_str(), host.now()), ("3", Host::DISPLAY_FRAME * 3));
     host.settle();
-    assert_eq!(
-        (host.text().as_str(), host.now()),
-        ("10", Host::DISPLAY_FRAME * 10)
-    );
+    assert_eq!((host.text().as_str(), host.now()), ("10", Host::DISPLAY_FRAME * 10));
     assert_eq!(host.recomposer().next_frame(), NextFrame::Never);
 }
 
@@ -110,10 +104,7 @@ fn idle_time_passes_at_once() {
     let (mut host, names) = list_of("a");
     names.set("b");
     host.advance(Duration::MAX);
-    assert_eq!(
-        (host.text().as_str(), host.now()),
-        ("column[b]", Duration::MAX)
-    );
+    assert_eq!((host.text().as_str(), host.now()), ("column[b]", Duration::MAX));
 }
 
 #[test]

@@ -48,10 +48,7 @@ fn applying_and_moving_both_give_the_order_and_the_fewest_nodes_move() {
         assert_eq!(rotated, expected);
 
         let moved: usize = order.moves().map(|step| step.count).sum();
-        assert_eq!(
-            moved,
-            sources.len() - longest_increasing_subsequence(&sources)
-        );
+        assert_eq!(moved, sources.len() - longest_increasing_subsequence(&sources));
     }
 }
 
@@ -59,14 +56,7 @@ fn applying_and_moving_both_give_the_order_and_the_fewest_nodes_move() {
 fn neighbours_travel_in_one_move() {
     let order = Permutation::from_sources(&[2, 3, 4, 0, 1]).unwrap();
     let moves: Vec<Move> = order.moves().collect();
-    assert_eq!(
-        moves,
-        [Move {
-            from: 0,
-            to: 3,
-            count: 2
-        }]
-    );
+    assert_eq!(moves, [Move { from: 0, to: 3, count: 2 }]);
 }
 
 #[test]
@@ -83,9 +73,7 @@ fn a_swap_touches_two_children() {
     sources.swap(1, 998);
     let clones = Rc::new(Cell::new(0));
     let mut children: Vec<_> = (0..1000).map(|_| Counted(Rc::clone(&clones))).collect();
-    Permutation::from_sources(&sources)
-        .unwrap()
-        .apply(&mut children);
+    Permutation::from_sources(&sources).unwrap().apply(&mut children);
     assert_eq!(clones.get(), 2);
 }
 
@@ -100,7 +88,5 @@ fn repeats_and_gaps_are_refused() {
 #[test]
 #[should_panic(expected = "pass the parent's whole list")]
 fn a_short_list_is_refused() {
-    Permutation::from_sources(&[2, 1])
-        .unwrap()
-        .apply(&mut [1, 2]);
+    Permutation::from_sources(&[2, 1]).unwrap().apply(&mut [1, 2]);
 }

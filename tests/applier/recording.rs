@@ -64,16 +64,10 @@ fn each_breach_of_the_contract_panics() {
         tree.release(&column);
     }
     let breaches: [(&str, Breach); 10] = [
-        ("out of range", |tree, column, a| {
-            tree.insert(&column, 4, &a)
-        }),
+        ("out of range", |tree, column, a| tree.insert(&column, 4, &a)),
         ("out of range", |tree, column, _| tree.remove(&column, 2, 2)),
-        ("out of range", |tree, column, _| {
-            tree.move_range(&column, 0, 2, 2)
-        }),
-        ("remove it first", |tree, _, a| {
-            tree.insert(&tree.root(), 0, &a)
-        }),
+        ("out of range", |tree, column, _| tree.move_range(&column, 0, 2, 2)),
+        ("remove it first", |tree, _, a| tree.insert(&tree.root(), 0, &a)),
         ("remove it first", |tree, _, a| tree.release(&a)),
         ("called twice", |tree, _, _| tree.begin_changes()),
         ("outside `begin_changes`", |tree, column, _| {

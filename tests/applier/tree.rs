@@ -54,10 +54,7 @@ fn parents_follow_inserts_removals_and_releases() {
     let grandchild = append(&mut tree, child, 2);
     assert_eq!(tree.parent(child), Some(root));
     tree.remove(&root, 0, 1);
-    assert_eq!(
-        (tree.parent(child), tree.parent(grandchild)),
-        (None, Some(child))
-    );
+    assert_eq!((tree.parent(child), tree.parent(grandchild)), (None, Some(child)));
     tree.release(&child);
     assert_eq!(tree.parent(grandchild), None);
 }

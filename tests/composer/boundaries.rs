@@ -7,9 +7,7 @@ use crate::support::*;
 /// Shows `name: message` in place of content that fails.
 #[track_caller]
 fn guarded(cx: &mut Cx, name: &str, content: impl FnOnce(&mut Cx)) {
-    cx.boundary(content, |cx, caught| {
-        text(cx, format!("{name}: {}", caught.error().message()))
-    });
+    cx.boundary(content, |cx, caught| text(cx, format!("{name}: {}", caught.error().message())));
 }
 
 #[test]
@@ -108,11 +106,7 @@ fn a_boundary_takes_all_the_errors_of_its_effects_and_tasks() {
         };
         cx.boundary(content, |cx, caught| {
             text(cx, caught.error().message());
-            caught
-                .error()
-                .others()
-                .iter()
-                .for_each(|other| text(cx, other.message()));
+            caught.error().others().iter().for_each(|other| text(cx, other.message()));
         });
     });
     host.settle();
@@ -121,11 +115,8 @@ fn a_boundary_takes_all_the_errors_of_its_effects_and_tasks() {
 
 #[test]
 fn a_boundary_catches_a_panic_in_a_task() {
-    let mut host = Host::new(|cx| {
-        guarded(cx, "a", |cx| {
-            cx.launch((), async |()| assert_eq!(1, 2, "task"))
-        })
-    });
+    let mut host =
+        Host::new(|cx| guarded(cx, "a", |cx| cx.launch((), async |()| assert_eq!(1, 2, "task"))));
     host.frame();
     assert!(host.text().starts_with("a: "), "{}", host.text());
 }
@@ -203,17 +194,10 @@ fn a_boundary_catches_failures_in_rows_bindings_memos_and_derived_values() {
                 cx.node(|tree| tree.create("bound"))
                     .bind(clone!(state, move || checked(&state)), |_, _, _| {});
             });
-            guarded(cx, "memo", |cx| {
-                _ = cx.memo(state.clone(), |_, state| checked(state))
-            });
-            guarded(cx, "derived", |cx| {
-                _ = cx.derived(state.clone(), checked).get()
-            });
+            guarded(cx, "memo", |cx| _ = cx.memo(state.clone(), |_, state| checked(state)));
+            guarded(cx, "derived", |cx| _ = cx.derived(state.clone(), checked).get());
         }),
     );
     state.set(-1);
-    assert_eq!(
-        scene.shown(),
-        "row: negative, bind: negative, memo: negative, derived: negative"
-    );
+    assert_eq!(scene.shown(), "row: negative, bind: negative, memo: negative, derived: negative");
 }

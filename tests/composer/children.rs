@@ -7,10 +7,7 @@ use crate::support::*;
 #[test]
 fn a_context_is_the_same_on_every_run() {
     let context = Out::new();
-    let mut scene = Scene::new(
-        0,
-        clone!(context, move |cx: &mut Cx, _| context.put(cx.context())),
-    );
+    let mut scene = Scene::new(0, clone!(context, move |cx: &mut Cx, _| context.put(cx.context())));
     let first = context.take();
     scene.show(1);
     assert_eq!(context.take(), first);
@@ -29,10 +26,7 @@ fn a_popup_arrives_changes_and_leaves_in_one_batch_with_its_parent() {
     });
     for (batches, (n, popup)) in (2..).zip([(1, "10"), (2, "20"), (0, "")]) {
         scene.show(n);
-        assert_eq!(
-            (scene.side_text().as_str(), scene.tree().batches()),
-            (popup, batches)
-        );
+        assert_eq!((scene.side_text().as_str(), scene.tree().batches()), (popup, batches));
         scene.assert_idle();
     }
     assert_log(&["+popup", "-popup"]);
@@ -46,10 +40,7 @@ fn a_parent_runs_before_a_child_that_was_invalidated_first() {
         clone!(state, move |cx: &mut Cx, _, side| {
             cx.child_composition(
                 side,
-                clone!(state, move |_: &mut Cx| log(format!(
-                    "child {}",
-                    state.get()
-                ))),
+                clone!(state, move |_: &mut Cx| log(format!("child {}", state.get()))),
             );
             log("parent");
         }),
@@ -66,10 +57,7 @@ fn reads_of_a_child_do_not_run_its_parent() {
         (),
         clone!(state, move |cx: &mut Cx, (), side| {
             log("parent");
-            cx.child_composition(
-                side,
-                clone!(state, move |cx: &mut Cx| text(cx, state.get())),
-            );
+            cx.child_composition(side, clone!(state, move |cx: &mut Cx| text(cx, state.get())));
         }),
     );
     state.set(1);
@@ -109,10 +97,8 @@ fn a_child_outlives_its_anchor_and_takes_new_content() {
         }),
     );
     let state = State::new(0);
-    let child = context.take().compose(
-        scene.side,
-        clone!(state, move |cx: &mut Cx| reader(cx, &state)),
-    );
+    let child =
+        context.take().compose(scene.side, clone!(state, move |cx: &mut Cx| reader(cx, &state)));
     scene.frame();
     state.set(1);
     scene.show(false);
@@ -126,10 +112,7 @@ fn a_child_outlives_its_anchor_and_takes_new_content() {
 
 #[test]
 fn a_side_effect_may_deactivate_a_child_that_changes_in_that_frame() {
-    let (state, moving) = (
-        State::new(0),
-        Movable::new(|cx: &mut Cx, ()| watch(cx, "moving")),
-    );
+    let (state, moving) = (State::new(0), Movable::new(|cx: &mut Cx, ()| watch(cx, "moving")));
     let mut scene = Scene::with_side(
         0,
         clone!(state, move |cx: &mut Cx, n, side| {
@@ -164,19 +147,13 @@ fn an_owned_child_edits_a_tree_of_another_type() {
             let root = tree.root();
             child.put(cx.context().compose_owned(tree, root, move |cx| {
                 watch(cx, "owned");
-                cx.node(|tree| tree.add(0))
-                    .set(state.get(), |tree, node, n| tree[*node] = n);
+                cx.node(|tree| tree.add(0)).set(state.get(), |tree, node, n| tree[*node] = n);
             }));
         }),
     );
     let child = child.take();
-    let value = || {
-        child
-            .tree()
-            .walk(child.tree().root())
-            .map(|(node, _)| child.tree()[node])
-            .sum::<i32>()
-    };
+    let value =
+        || child.tree().walk(child.tree().root()).map(|(node, _)| child.tree()[node]).sum::<i32>();
     assert_eq!(value(), 1);
 
     state.set(2);
@@ -220,9 +197,7 @@ fn a_popup_in_reused_content_is_replaced_in_that_commit_and_no_sooner() {
     let mut scene = Scene::with_side(
         1,
         clone!(state, move |cx: &mut Cx, key, side| {
-            cx.reusable(key, |cx| {
-                cx.child_composition(side, |cx| stateful(cx, "popup"))
-            });
+            cx.reusable(key, |cx| cx.child_composition(side, |cx| stateful(cx, "popup")));
             fragile(cx, &state);
         }),
     );
@@ -231,19 +206,14 @@ fn a_popup_in_reused_content_is_replaced_in_that_commit_and_no_sooner() {
     assert_eq!(scene.side_text(), "popup#1");
     state.set(0);
     scene.frame();
-    assert_eq!(
-        (scene.side_text().as_str(), scene.tree().batches()),
-        ("popup#2", 2)
-    );
+    assert_eq!((scene.side_text().as_str(), scene.tree().batches()), ("popup#2", 2));
 }
 
 #[test]
 fn one_popup_can_replace_another_under_the_same_root() {
     let mut scene = Scene::with_side(1, |cx, key, side| {
         cx.key(key, |cx| {
-            cx.child_composition(side, move |cx| {
-                (0..key).for_each(|n| text(cx, key * 10 + n))
-            })
+            cx.child_composition(side, move |cx| (0..key).for_each(|n| text(cx, key * 10 + n)))
         });
     });
     scene.show(2);
@@ -267,9 +237,6 @@ fn a_failed_child_names_its_parents_and_does_not_hold_them_back() {
         }),
     );
     state.set(-1);
-    assert_eq!(
-        stack(&scene.fail(1)),
-        ["fragile", "content", "context", "menu", "content"]
-    );
+    assert_eq!(stack(&scene.fail(1)), ["fragile", "content", "context", "menu", "content"]);
     assert_eq!([scene.text(), scene.side_text()], ["1", "0"]);
 }

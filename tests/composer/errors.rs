@@ -24,10 +24,7 @@ fn a_panic_keeps_the_last_good_tree_and_all_state() {
     let mut scene = around_fragile(&state);
     state.set(-1);
     let error = scene.fail(1);
-    assert_eq!(
-        (error.kind(), error.message()),
-        (ErrorKind::Panic, "negative")
-    );
+    assert_eq!((error.kind(), error.message()), (ErrorKind::Panic, "negative"));
     assert_eq!(scene.composition().error().unwrap().message(), "negative");
     scene.assert_ops(&[]);
     state.set(5);
@@ -74,10 +71,7 @@ fn other_compositions_go_on_and_all_errors_are_returned() {
     let _sound = scene.compose_side(clone!(state, move |cx: &mut Cx| reader(cx, &state)));
     state.set(-1);
     let error = scene.fail(0);
-    assert_eq!(
-        [error.message(), error.others()[0].message()],
-        ["negative", "second"]
-    );
+    assert_eq!([error.message(), error.others()[0].message()], ["negative", "second"]);
     assert_eq!(scene.side_text(), "-1");
 }
 
@@ -105,15 +99,9 @@ fn an_error_lists_the_composables_with_the_places_of_their_calls() {
     fn outer(cx: &mut Cx, state: &State<i32>) {
         middle(cx, state);
     }
-    let error = Host::unstarted(|cx| outer(cx, &State::new(-1)))
-        .try_frame()
-        .unwrap_err();
+    let error = Host::unstarted(|cx| outer(cx, &State::new(-1))).try_frame().unwrap_err();
     assert_eq!(stack(&error), ["fragile", "middle", "outer", "content"]);
-    let first_lines = format!(
-        "negative\n    in fragile at {}:{}\n",
-        file!(),
-        take_log()[0]
-    );
+    let first_lines = format!("negative\n    in fragile at {}:{}\n", file!(), take_log()[0]);
     assert!(error.to_string().starts_with(&first_lines), "{error}");
 }
 
@@ -144,10 +132,7 @@ fn after_a_panic_in_an_effect_the_others_run() {
     let mut scene = Scene::new(0, |cx, n| effects(cx, n));
     let error = scene.fail(1);
     assert_eq!((error.message(), error.others().len()), ("cleanup", 1));
-    assert_eq!(
-        [stack(&error), stack(&error.others()[0])],
-        [["effects", "content"]; 2]
-    );
+    assert_eq!([stack(&error), stack(&error.others()[0])], [["effects", "content"]; 2]);
     assert_log(&["-0", "+1"]);
     assert_eq!(scene.text(), "1");
 }
@@ -159,10 +144,7 @@ fn an_error_of_a_task_has_the_stack_of_its_launch() {
         cx.launch((), async |()| "x".parse::<u8>().map(drop));
     }
     let error = Host::new(|cx| loader(cx)).try_frame().unwrap_err();
-    assert_eq!(
-        (error.kind(), stack(&error)),
-        (ErrorKind::Failed, vec!["loader", "content"])
-    );
+    assert_eq!((error.kind(), stack(&error)), (ErrorKind::Failed, vec!["loader", "content"]));
 }
 
 #[test]
@@ -213,17 +195,13 @@ fn groups_stay_balanced_when_user_code_catches_a_panic() {
 fn a_panic_in_the_applier_poisons_that_composition_alone() {
     let mut scene = Scene::new(0, |cx, n| {
         watch(cx, n);
-        cx.node(|tree| tree.create("a"))
-            .set(n, |_, _, n| assert!(n == 0, "setter"));
+        cx.node(|tree| tree.create("a")).set(n, |_, _, n| assert!(n == 0, "setter"));
     });
     let input = scene.input.clone();
     let _other = scene.compose_side(move |cx| reader(cx, &input));
     assert_eq!(scene.fail(1).kind(), ErrorKind::Poisoned);
     assert_eq!(scene.side_text(), "1");
-    let later = [
-        scene.composition().set_content(|_| {}).unwrap_err(),
-        scene.fail(2),
-    ];
+    let later = [scene.composition().set_content(|_| {}).unwrap_err(), scene.fail(2)];
     assert!(
         later
             .iter()
@@ -256,9 +234,7 @@ fn an_unwinding_thread_can_dispose_but_composes_nothing_and_loses_nothing() {
     let unwind = std::panic::AssertUnwindSafe(|| {
         let _guard = OnDrop(|| {
             let frame = scene.try_frame();
-            outcomes = side
-                .take()
-                .map(|side| (frame, side.dispose(scene.parts().1)));
+            outcomes = side.take().map(|side| (frame, side.dispose(scene.parts().1)));
         });
         panic!("the host's own");
     });

@@ -32,10 +32,7 @@ fn a_frame_ticks_then_polls_then_composes_then_commits() {
     });
     host.frame();
     take_log();
-    assert_eq!(
-        host.recomposer().next_frame(),
-        NextFrame::At(Duration::from_secs(3))
-    );
+    assert_eq!(host.recomposer().next_frame(), NextFrame::At(Duration::from_secs(3)));
     let (recomposer, tree) = host.parts();
     recomposer.frame(tree, Duration::from_secs(4)).unwrap();
     assert_log(&["poll", "compose", "commit"]);
@@ -91,8 +88,7 @@ fn invalid_scopes_run_once_in_tree_order_also_inside_skipped_ones() {
 fn a_deleted_row_does_not_run_though_its_state_changed() {
     let rows: Vec<_> = (0..3).map(|id| (id, State::new(id))).collect();
     let mut scene = Scene::new(rows.clone(), |cx, rows| {
-        rows.iter()
-            .for_each(|(id, state)| cx.key(*id, |cx| fragile(cx, state)));
+        rows.iter().for_each(|(id, state)| cx.key(*id, |cx| fragile(cx, state)));
     });
     rows[1].1.set(-1);
     assert_eq!(scene.show(vec![rows[0].clone(), rows[2].clone()]), "0, 2");
@@ -142,15 +138,8 @@ fn a_scope_that_writes_what_it_reads_ends_each_frame_and_is_reported_once() {
         panic!("expected one warning");
     };
     let places = (warning.state_made_at().line(), warning.written_at().line());
-    assert_eq!(
-        take_log()[0],
-        format!("{} {} {}", warning.composable(), places.0, places.1)
-    );
-    assert!(
-        warning
-            .to_string()
-            .contains("`restless` invalidated itself")
-    );
+    assert_eq!(take_log()[0], format!("{} {} {}", warning.composable(), places.0, places.1));
+    assert!(warning.to_string().contains("`restless` invalidated itself"));
 }
 
 fn three_readers() -> (Scene<i32>, State<i32>) {
@@ -208,8 +197,7 @@ fn a_stream_of_new_compositions_cannot_starve_a_budget() {
         assert!(started.len() < 3, "the frame keeps taking on more work");
         let (recomposer, tree) = scene.parts();
         let root = tree.add_root("late");
-        let content = clone!(state, move |cx: &mut Cx| (0..3)
-            .for_each(|_| reader(cx, &state)));
+        let content = clone!(state, move |cx: &mut Cx| (0..3).for_each(|_| reader(cx, &state)));
         started.push((root, recomposer.compose(root, content)));
     }
     assert_eq!(scene.text(), "1, 1, 1");
@@ -226,8 +214,7 @@ fn a_composition_can_be_disposed_or_given_content_while_its_frame_is_paused() {
     assert!(scene.slice());
     scene
         .composition()
-        .set_content(clone!(state, move |cx: &mut Cx| (0..2)
-            .for_each(|_| reader(cx, &state))))
+        .set_content(clone!(state, move |cx: &mut Cx| (0..2).for_each(|_| reader(cx, &state))))
         .unwrap();
     assert_eq!(scene.shown(), "1, 1, 1");
     assert_eq!(scene.shown(), "1, 1");

@@ -74,18 +74,13 @@ impl App {
 
     fn lay_out(&self, tree: &mut RecordingTree, ids: &[i32]) -> Option<Result<(), Error>> {
         Some(self.list.get()?.layout(tree, |layout| {
-            ids.iter()
-                .try_for_each(|&id| layout.compose(id, self.row(id)).map(drop))
+            ids.iter().try_for_each(|&id| layout.compose(id, self.row(id)).map(drop))
         }))
     }
 
     fn expected_area(&self, area: usize) -> String {
         let moving = format!("moving[{}], ", self.values[4].get());
-        let moving = if self.spot.get() == area as i32 {
-            &moving
-        } else {
-            ""
-        };
+        let moving = if self.spot.get() == area as i32 { &moving } else { "" };
         format!("{moving}{}", self.values[area].get())
     }
 }
@@ -97,10 +92,7 @@ fn assert_balanced(events: Vec<String>) {
         let (sign, name) = event.split_at(1);
         let count = live.entry(name).or_default();
         *count += i32::from(sign == "+") - i32::from(sign == "-");
-        assert!(
-            *count >= 0,
-            "`{name}` was forgotten without being remembered"
-        );
+        assert!(*count >= 0, "`{name}` was forgotten without being remembered");
     }
     assert!(live.values().all(|&count| count == 0), "{live:?}");
 }
@@ -114,9 +106,8 @@ fn run(seed: u64) {
         .composition()
         .set_content(clone!(app, move |cx: &mut Cx| app.main(cx, popup_root)))
         .unwrap();
-    let panel = scene
-        .recomposer()
-        .compose(panel_root, clone!(app, move |cx: &mut Cx| app.area(cx, 2)));
+    let panel =
+        scene.recomposer().compose(panel_root, clone!(app, move |cx: &mut Cx| app.area(cx, 2)));
     let mut paused: Option<PausedComposition<_>> = None;
     // Any step may fail, but only because a value is negative or the list has left.
     let tolerate = |result: Option<Result<(), Error>>| {
@@ -134,9 +125,7 @@ fn run(seed: u64) {
             4..7 => app.values[random.usize(..5)].set(random.i32(-1..6)),
             7 | 8 => tolerate(Some(recomposer.frame(tree, Duration::ZERO).map(drop))),
             9..12 => tolerate(Some(
-                recomposer
-                    .frame_within(tree, Duration::ZERO, || random.bool())
-                    .map(drop),
+                recomposer.frame_within(tree, Duration::ZERO, || random.bool()).map(drop),
             )),
             12 | 13 => {
                 let mut ids: Vec<_> = (0..6).filter(|_| random.bool()).collect();
@@ -165,9 +154,7 @@ fn run(seed: u64) {
         scene.check();
     }
 
-    app.values
-        .iter()
-        .for_each(|value| value.update(|value| *value = value.abs()));
+    app.values.iter().for_each(|value| value.update(|value| *value = value.abs()));
     // A frame that is paused goes on with its old snapshot.
     tolerate(Some(scene.try_frame().map(drop)));
     scene.settle();

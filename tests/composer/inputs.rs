@@ -13,9 +13,8 @@ use crate::support::*;
 /// Whether a value remembered under `first` is made again under `second`.
 fn differs<K: Input + 'static>(first: K, second: K) -> bool {
     let mut keys = [first, second].into_iter();
-    let mut scene = Scene::new(0, move |cx, _| {
-        cx.remember_with(keys.next().unwrap(), |_| log("made"))
-    });
+    let mut scene =
+        Scene::new(0, move |cx, _| cx.remember_with(keys.next().unwrap(), |_| log("made")));
     scene.show(1);
     !take_log().is_empty()
 }
@@ -50,12 +49,8 @@ fn floats_compare_by_bits() {
 
 #[test]
 fn handles_and_pointers_compare_by_identity() {
-    let (state, list, rc, arc) = (
-        State::new(1),
-        StateList::<u8>::new(),
-        Rc::new(1),
-        Arc::<str>::from("a"),
-    );
+    let (state, list, rc, arc) =
+        (State::new(1), StateList::<u8>::new(), Rc::new(1), Arc::<str>::from("a"));
     assert_compares(|| state.clone(), State::new(1));
     assert_compares(|| list.clone(), StateList::new());
     assert_compares(|| rc.clone(), Rc::new(1));
@@ -83,20 +78,12 @@ fn a_setter_is_lent_its_input_and_an_effect_is_given_a_copy() {
                 State::new(4_u8).read(),
             )
         };
-        cx.node(|tree| tree.create("node"))
-            .set(input(), |_, _, lent| {
-                type Loans<'a> = (
-                    u8,
-                    &'a str,
-                    &'a [u8],
-                    &'a Path,
-                    &'a OsStr,
-                    Option<&'a Rc<u8>>,
-                    &'a u8,
-                );
-                let lent: Loans<'_> = lent;
-                log(format!("{lent:?}"));
-            });
+        cx.node(|tree| tree.create("node")).set(input(), |_, _, lent| {
+            type Loans<'a> =
+                (u8, &'a str, &'a [u8], &'a Path, &'a OsStr, Option<&'a Rc<u8>>, &'a u8);
+            let lent: Loans<'_> = lent;
+            log(format!("{lent:?}"));
+        });
         cx.effect(input(), |given| {
             type Copies = (u8, String, Vec<u8>, PathBuf, OsString, Option<Rc<u8>>, u8);
             let given: Copies = given;
@@ -118,8 +105,7 @@ fn a_borrowed_input_is_copied_only_when_it_changes() {
         }
     }
     let mut scene = Scene::new(0, |cx, n| {
-        cx.node(|tree| tree.create("node"))
-            .set(&Counted(n / 2), |_, _, _| {});
+        cx.node(|tree| tree.create("node")).set(&Counted(n / 2), |_, _, _| {});
     });
     scene.show(1);
     assert_log(&[]);

@@ -19,9 +19,7 @@ fn a_composition_that_once_gave_content_to_its_child_can_remove_that_child() {
     let content = Movable::new(|cx: &mut Cx, ()| watch(cx, "moved"));
     let mut scene = Scene::new(0, move |cx, key: u32| {
         text(cx, key);
-        cx.key(key, |cx| {
-            portal(cx, clone!(content, move |cx| cx.place(&content, ())))
-        });
+        cx.key(key, |cx| portal(cx, clone!(content, move |cx| cx.place(&content, ()))));
     });
     for key in 1..4 {
         assert_eq!(scene.show(key), key.to_string());
@@ -35,19 +33,15 @@ fn a_composition_that_once_gave_content_to_its_child_can_remove_that_child() {
 fn a_child_that_moved_into_a_younger_composition_is_composed_after_it() {
     let tick = State::new(0);
     let content = Movable::new(clone!(tick, move |cx, &from_parent: &i32| {
-        portal(
-            cx,
-            clone!(tick, move |_| log(format!("{from_parent} {}", tick.get()))),
-        );
+        portal(cx, clone!(tick, move |_| log(format!("{from_parent} {}", tick.get()))));
     }));
     let place = clone!(tick, move |cx: &mut Cx| cx.place(&content, tick.get()));
-    let mut scene = Scene::new(false, move |cx, nested| {
-        if nested {
-            portal(cx, place.clone())
-        } else {
-            place(cx)
-        }
-    });
+    let mut scene = Scene::new(
+        false,
+        move |cx, nested| {
+            if nested { portal(cx, place.clone()) } else { place(cx) }
+        },
+    );
     scene.show(true);
     take_log();
     tick.set(1);
@@ -60,10 +54,7 @@ fn a_child_that_moved_into_a_younger_composition_is_composed_after_it() {
 fn a_child_of_content_that_outlives_its_composition_waits_for_the_move() {
     let tick = State::new(0);
     let content = Movable::new(clone!(tick, move |cx, &name: &&str| {
-        portal(
-            cx,
-            clone!(tick, move |_| log(format!("{name} {}", tick.get()))),
-        );
+        portal(cx, clone!(tick, move |_| log(format!("{name} {}", tick.get()))));
     }));
     let mut scene = Scene::new(
         false,
@@ -179,11 +170,8 @@ fn a_failed_scope_wakes_for_a_write_later_in_the_same_pass() {
         }
     }
     let echo = State::new(0);
-    let content = Movable::new(clone!(echo, move |cx, input: &State<i32>| strict(
-        cx,
-        input.get(),
-        &echo
-    )));
+    let content =
+        Movable::new(clone!(echo, move |cx, input: &State<i32>| strict(cx, input.get(), &echo)));
     let input = State::new(0);
     let mut scene = Scene::new(
         (),
@@ -203,10 +191,7 @@ fn a_failed_composition_that_is_paused_does_not_pass_for_complete() {
     let (mut scene, state) = (Scene::new((), |_, ()| {}), State::new(-1));
     let side = scene.compose_side(clone!(state, move |cx| fragile(cx, &state)));
     scene.try_frame().unwrap_err();
-    assert_eq!(
-        side.pause().resume(|| false).unwrap_err().message(),
-        "negative"
-    );
+    assert_eq!(side.pause().resume(|| false).unwrap_err().message(), "negative");
 }
 
 /// All are equal, and some panic when they are dropped.
@@ -237,10 +222,7 @@ impl Drop for Touchy {
 #[test]
 fn a_key_whose_destructor_panics_leaves_no_group_open() {
     let mut scene = Scene::new(false, |cx, panics| {
-        let key = Touchy {
-            panics,
-            _alive: Rc::default(),
-        };
+        let key = Touchy { panics, _alive: Rc::default() };
         cx.key(key, |cx| stateful(cx, "inside"));
         stateful(cx, "after");
     });
@@ -256,14 +238,7 @@ fn a_provided_value_whose_destructor_panics_leaks_no_other() {
     let mut scene = Scene::new(
         false,
         clone!(alive, move |cx, panics| {
-            cx.provide(
-                &TOUCHY,
-                Touchy {
-                    panics,
-                    _alive: alive.clone(),
-                },
-                |_| {},
-            );
+            cx.provide(&TOUCHY, Touchy { panics, _alive: alive.clone() }, |_| {});
         }),
     );
     scene.fail(true);
@@ -273,10 +248,7 @@ fn a_provided_value_whose_destructor_panics_leaks_no_other() {
 
 #[test]
 fn a_parent_and_the_failed_child_that_took_its_content_both_recover() {
-    let (content, health) = (
-        Movable::new(|cx: &mut Cx, ()| text(cx, "moved")),
-        State::new(-1),
-    );
+    let (content, health) = (Movable::new(|cx: &mut Cx, ()| text(cx, "moved")), State::new(-1));
     let mut scene = Scene::with_side(
         false,
         clone!(health, move |cx, in_child, side| {
@@ -308,16 +280,12 @@ fn content_that_failed_in_a_boundary_and_is_claimed_back_runs_to_its_end() {
         text(cx, value);
     }
     let (value, broken, caught) = (State::new(0), State::new(false), Out::new());
-    let content = Movable::new(clone!(value, broken, move |cx: &mut Cx, ()| checked(
-        cx, &value, &broken
-    )));
+    let content =
+        Movable::new(clone!(value, broken, move |cx: &mut Cx, ()| checked(cx, &value, &broken)));
     let mut scene = Scene::new(
         0,
         clone!(caught, move |cx, health: i32| {
-            cx.boundary(
-                |cx| cx.place(&content, ()),
-                |_, error| caught.put(error.clone()),
-            );
+            cx.boundary(|cx| cx.place(&content, ()), |_, error| caught.put(error.clone()));
             // This keeps the discarded content from being committed away.
             if health < 0 {
                 cx.fail("negative");
@@ -340,10 +308,8 @@ fn the_layouts_of_a_failed_item_ask_for_no_frame() {
         portal(cx, move |cx| text(cx, health.get()));
     }
     let (health, handle) = (State::new(0), Out::new());
-    let mut scene = Scene::new(
-        (),
-        clone!(handle, move |cx, ()| handle.put(cx.subcomposer::<u8>())),
-    );
+    let mut scene =
+        Scene::new((), clone!(handle, move |cx, ()| handle.put(cx.subcomposer::<u8>())));
     let subcomposer = handle.take();
     let mut layout_and_frame = || {
         let item = clone!(health, move |cx: &mut Cx| {
@@ -396,15 +362,9 @@ fn content_taken_from_a_disposed_composition_forgets_the_scopes_that_went_with_i
 #[test]
 fn a_destructor_in_content_that_never_ran_fails_the_frame_without_unwinding() {
     let mut scene = Scene::new((), |_, ()| {});
-    let touchy = Touchy {
-        panics: true,
-        _alive: Rc::default(),
-    };
+    let touchy = Touchy { panics: true, _alive: Rc::default() };
     drop(scene.compose_side(move |_| _ = std::hint::black_box(&touchy)));
-    let error = scene
-        .try_frame()
-        .and_then(|_| scene.try_frame())
-        .unwrap_err();
+    let error = scene.try_frame().and_then(|_| scene.try_frame()).unwrap_err();
     assert_eq!(error.message(), "touched");
     assert_sound(&scene);
 }

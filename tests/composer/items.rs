@@ -18,11 +18,7 @@ fn a_keyed_loop_and_items_both_show_their_list() {
     });
     let read = fine.clone();
     let _fine = recomposer.compose(other_root, move |cx| {
-        cx.items(
-            &read,
-            |id| *id,
-            |cx, id: &u32| (0..id % 3).for_each(|_| text(cx, id)),
-        );
+        cx.items(&read, |id| *id, |cx, id: &u32| (0..id % 3).for_each(|_| text(cx, id)));
     });
     for _ in 0..300 {
         for _ in 0..random.usize(1..4) {
@@ -39,10 +35,8 @@ fn a_keyed_loop_and_items_both_show_their_list() {
         plain.set(fine.to_vec());
         recomposer.frame(&mut tree, Duration::ZERO).unwrap();
         let ids = fine.to_vec();
-        let expected: Vec<_> = ids
-            .iter()
-            .flat_map(|id| (0..id % 3).map(move |_| id.to_string()))
-            .collect();
+        let expected: Vec<_> =
+            ids.iter().flat_map(|id| (0..id % 3).map(move |_| id.to_string())).collect();
         for root in [tree.root(), other_root] {
             let shown: Vec<_> = tree
                 .nodes()
@@ -108,11 +102,7 @@ fn rows_keep_their_state_when_they_move_and_equal_keys_pair_in_order() {
 fn rows_follow_new_captures_and_another_list() {
     let (first, second) = (StateList::from_iter([1, 2]), StateList::from_iter([2, 3]));
     let mut scene = Scene::new((first.clone(), 'a'), |cx, (list, prefix)| {
-        cx.items(
-            &list,
-            |n| *n,
-            move |cx, n| stateful(cx, &format!("{prefix}{n}")),
-        );
+        cx.items(&list, |n| *n, move |cx, n| stateful(cx, &format!("{prefix}{n}")));
     });
     assert_eq!(scene.show((first.clone(), 'b')), "b1#1, b2#2");
     assert_eq!(scene.show((second, 'b')), "b2#2, b3#3");

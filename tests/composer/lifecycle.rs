@@ -55,9 +55,7 @@ fn all_are_forgotten_before_any_is_remembered() {
 fn forgetting_goes_by_position_not_by_age() {
     let mut scene = Scene::new(1, |cx, n| {
         watch(cx, format!("a{n}"));
-        (0..n)
-            .rev()
-            .for_each(|row| cx.key(row, |cx| child(cx, &row.to_string())));
+        (0..n).rev().for_each(|row| cx.key(row, |cx| child(cx, &row.to_string())));
         watch(cx, "z");
     });
     scene.show(2);
@@ -212,10 +210,7 @@ fn dropping_the_recomposer_cleans_up_and_leaves_the_nodes() {
     drop(recomposer);
     assert_log(&["-d", "-c", "-b", "-a"]);
     assert_eq!(tree.text(), "column");
-    assert_eq!(
-        app.set_content(|_| {}).unwrap_err().kind(),
-        ErrorKind::Misuse
-    );
+    assert_eq!(app.set_content(|_| {}).unwrap_err().kind(), ErrorKind::Misuse);
 }
 
 #[test]
@@ -224,10 +219,7 @@ fn disposing_during_a_pass_is_an_error_and_the_frame_does_it() {
     let content = clone!(handle, move |cx: &mut Cx| {
         watch(cx, "a");
         let own: Composition<RecordingTree> = handle.take();
-        assert_eq!(
-            own.dispose(&mut RecordingTree::new()).unwrap_err().kind(),
-            ErrorKind::Misuse
-        );
+        assert_eq!(own.dispose(&mut RecordingTree::new()).unwrap_err().kind(), ErrorKind::Misuse);
         text(cx, "never");
     });
     handle.put(recomposer.compose(tree.root(), content));

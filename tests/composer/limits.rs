@@ -24,34 +24,25 @@ fn a_hundred_thousand_levels_compose_update_and_drop() {
     fn level(cx: &mut Composer<Tree<i32>>, left: u32, all: i32, leaf: &State<i32>) {
         let value = if left == 0 { leaf.get() } else { all };
         cx.effect((), |()| {});
-        cx.node(|tree| tree.add(0))
-            .set(value, |tree, node, value| tree[*node] = value)
-            .children(|cx| {
+        cx.node(|tree| tree.add(0)).set(value, |tree, node, value| tree[*node] = value).children(
+            |cx| {
                 if left > 0 {
                     level(cx, left - 1, all, leaf);
                 }
-            });
+            },
+        );
     }
     on_a_small_stack(|| {
         let (mut tree, mut recomposer) = (Tree::new(0), Recomposer::new());
         let (all, leaf) = (State::new(0), State::new(1));
-        let content = clone!(all, leaf, move |cx: &mut Composer<_>| level(
-            cx,
-            DEPTH,
-            all.get(),
-            &leaf
-        ));
+        let content =
+            clone!(all, leaf, move |cx: &mut Composer<_>| level(cx, DEPTH, all.get(), &leaf));
         let app = recomposer.compose(tree.root(), content);
         for (all_value, leaf_value, sum) in [(0, 1, 1), (0, 2, 2), (1, 2, 100_002)] {
             all.set(all_value);
             leaf.set(leaf_value);
             recomposer.frame(&mut tree, Default::default()).unwrap();
-            assert_eq!(
-                tree.walk(tree.root())
-                    .map(|(node, _)| tree[node])
-                    .sum::<i32>(),
-                sum
-            );
+            assert_eq!(tree.walk(tree.root()).map(|(node, _)| tree[node]).sum::<i32>(), sum);
         }
         app.dispose(&mut tree).unwrap();
         assert_eq!(tree.len(), 1);

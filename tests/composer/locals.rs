@@ -65,9 +65,7 @@ fn a_default_is_made_once_and_only_without_a_provider() {
 #[test]
 fn a_missing_local_is_named() {
     static USER: Local<String> = Local::required("USER");
-    let error = Host::unstarted(|cx| drop(cx.local(&USER)))
-        .try_frame()
-        .unwrap_err();
+    let error = Host::unstarted(|cx| drop(cx.local(&USER))).try_frame().unwrap_err();
     assert!(error.message().contains("`USER`"), "{error}");
 }
 
@@ -115,9 +113,7 @@ fn a_static_local_runs_everything_below_through_unchanged_providers() {
 fn a_value_provided_as_default_yields_to_an_outer_one() {
     let scene = Scene::new((), |cx, ()| {
         cx.provide_default(&DYNAMIC, 1, |cx| dynamic(cx));
-        cx.provide(&DYNAMIC, 2, |cx| {
-            cx.provide_default(&DYNAMIC, 3, |cx| dynamic(cx))
-        });
+        cx.provide(&DYNAMIC, 2, |cx| cx.provide_default(&DYNAMIC, 3, |cx| dynamic(cx)));
     });
     assert_eq!(scene.text(), "1, 2");
 }
@@ -152,9 +148,7 @@ fn content_that_a_restart_inserts_sees_the_providers_above() {
     let mut scene = Scene::new(
         (),
         clone!(shown, move |cx: &mut Cx, ()| {
-            cx.provide(&DYNAMIC, 1, |cx| {
-                cx.provide(&STATIC, 2, |cx| later(cx, &shown))
-            });
+            cx.provide(&DYNAMIC, 1, |cx| cx.provide(&STATIC, 2, |cx| later(cx, &shown)));
         }),
     );
     shown.set(true);
@@ -223,15 +217,12 @@ fn captured_locals_can_be_provided_in_an_unrelated_composition() {
             }
         }),
     );
-    let mut other = Scene::new((), move |cx, ()| {
-        cx.provide_all(&captured.get().unwrap(), |cx| both(cx))
-    });
+    let mut other =
+        Scene::new((), move |cx, ()| cx.provide_all(&captured.get().unwrap(), |cx| both(cx)));
     assert_eq!(other.text(), "1/0");
-    for (values, expected) in [
-        ((Some(2), None), "2/0"),
-        ((Some(2), Some(3)), "2/3"),
-        ((None, None), "0/0"),
-    ] {
+    for (values, expected) in
+        [((Some(2), None), "2/0"), ((Some(2), Some(3)), "2/3"), ((None, None), "0/0")]
+    {
         source.show(values);
         assert_eq!(other.shown(), expected);
     }

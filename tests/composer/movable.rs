@@ -30,15 +30,9 @@ fn row_or_column(content: Movable<RecordingTree>) -> Scene<u8> {
 fn a_move_detaches_then_attaches_in_one_batch_and_runs_nothing() {
     let mut scene = row_or_column(video());
     scene.show(1);
-    scene.assert_ops(&[
-        "remove video#1 from row at 0",
-        "insert video#1 into column at 0",
-    ]);
+    scene.assert_ops(&["remove video#1 from row at 0", "insert video#1 into column at 0"]);
     scene.show(0);
-    scene.assert_ops(&[
-        "remove video#1 from column at 0",
-        "insert video#1 into row at 0",
-    ]);
+    scene.assert_ops(&["remove video#1 from column at 0", "insert video#1 into row at 0"]);
     assert_eq!(scene.tree().batches(), 3);
     scene.assert_runs(&[]);
     assert_log(&[]);
@@ -55,13 +49,8 @@ fn content_that_nobody_claims_is_forgotten_and_later_starts_afresh() {
 #[test]
 fn content_moves_between_parent_child_and_unrelated_compositions() {
     let (content, at) = (video(), State::new(0));
-    let spot = |here| {
-        clone!(content, at, move |cx: &mut Cx| place_if(
-            cx,
-            at.get() == here,
-            &content
-        ))
-    };
+    let spot =
+        |here| clone!(content, at, move |cx: &mut Cx| place_if(cx, at.get() == here, &content));
     let (parent, child) = (spot(0), spot(1));
     let mut scene = Scene::with_side((), move |cx, (), side| {
         parent(cx);
@@ -71,15 +60,8 @@ fn content_moves_between_parent_child_and_unrelated_compositions() {
     let _sibling = scene.recomposer().compose(third, spot(2));
     for (batches, to) in (2..).zip([1, 2, 0, 2, 1, 0]) {
         at.set(to);
-        let shown = [
-            scene.shown(),
-            scene.side_text(),
-            scene.tree().text_below(third),
-        ];
-        assert_eq!(
-            (shown.concat().as_str(), shown[to].as_str()),
-            ("video#1", "video#1")
-        );
+        let shown = [scene.shown(), scene.side_text(), scene.tree().text_below(third)];
+        assert_eq!((shown.concat().as_str(), shown[to].as_str()), ("video#1", "video#1"));
         assert_eq!(scene.tree().batches(), batches);
     }
     assert_log(&[]);
@@ -89,10 +71,9 @@ fn content_moves_between_parent_child_and_unrelated_compositions() {
 fn content_moves_into_a_new_popup_and_out_of_one_that_closes() {
     let content = video();
     let mut scene = Scene::with_side(false, move |cx, popped, side| match popped {
-        true => cx.child_composition(
-            side,
-            clone!(content, move |cx: &mut Cx| cx.place(&content, ())),
-        ),
+        true => {
+            cx.child_composition(side, clone!(content, move |cx: &mut Cx| cx.place(&content, ())))
+        }
         false => cx.place(&content, ()),
     });
     assert_eq!([scene.show(true), scene.side_text()], ["", "video#1"]);
@@ -104,12 +85,8 @@ fn content_moves_into_a_new_popup_and_out_of_one_that_closes() {
 #[test]
 fn content_moves_out_of_a_composition_that_is_dropped() {
     let content = video();
-    let mut scene = Scene::new(
-        false,
-        clone!(content, move |cx: &mut Cx, here| place_if(
-            cx, here, &content
-        )),
-    );
+    let mut scene =
+        Scene::new(false, clone!(content, move |cx: &mut Cx, here| place_if(cx, here, &content)));
     let other = scene.compose_side(move |cx| column(cx, |cx| cx.place(&content, ())));
     scene.frame();
     drop(other);
@@ -120,11 +97,7 @@ fn content_moves_out_of_a_composition_that_is_dropped() {
 #[test]
 fn content_cannot_move_to_another_tree() {
     let (content, owned, away) = (video(), Out::new(), State::new(false));
-    let inner = clone!(content, away, move |cx: &mut Cx| place_if(
-        cx,
-        away.get(),
-        &content
-    ));
+    let inner = clone!(content, away, move |cx: &mut Cx| place_if(cx, away.get(), &content));
     let mut scene = Scene::new(
         (),
         clone!(owned, away, move |cx: &mut Cx, ()| {
@@ -142,19 +115,11 @@ fn content_cannot_move_to_another_tree() {
 fn several_places_are_instances_with_their_own_arguments() {
     let mut scene = Scene::new(vec![(1, "a"), (2, "b")], |cx, places| {
         let content = cx.movable(|cx, name: &&str| stateful(cx, name));
-        places
-            .into_iter()
-            .for_each(|(key, name)| cx.key(key, |cx| cx.place(&content, name)));
+        places.into_iter().for_each(|(key, name)| cx.key(key, |cx| cx.place(&content, name)));
     });
     assert_eq!(scene.text(), "a#1, b#2");
-    assert_eq!(
-        scene.show(vec![(3, "c"), (2, "b"), (4, "d")]),
-        "c#1, b#2, d#3"
-    );
-    assert_eq!(
-        scene.show(vec![(5, "e"), (6, "f"), (7, "g")]),
-        "e#1, f#2, g#3"
-    );
+    assert_eq!(scene.show(vec![(3, "c"), (2, "b"), (4, "d")]), "c#1, b#2, d#3");
+    assert_eq!(scene.show(vec![(5, "e"), (6, "f"), (7, "g")]), "e#1, f#2, g#3");
 }
 
 #[test]
@@ -163,11 +128,9 @@ fn an_invalidation_goes_with_the_content_which_stays_live() {
     let mut scene = row_or_column(Movable::new(clone!(state, move |cx: &mut Cx, _: &()| {
         reader(cx, &state)
     })));
-    for (at, value, expected) in [
-        (1, 1, "row, column[1]"),
-        (0, 2, "row[2], column"),
-        (0, 3, "row[3], column"),
-    ] {
+    for (at, value, expected) in
+        [(1, 1, "row, column[1]"), (0, 2, "row[2], column"), (0, 3, "row[3], column")]
+    {
         state.set(value);
         assert_eq!(scene.show(at), expected);
         scene.assert_runs(&["reader"]);
@@ -200,12 +163,8 @@ fn moved_content_sees_the_locals_at_its_new_place_and_keeps_its_state() {
     let outer = Movable::new(move |cx: &mut Cx, ()| cx.place(&inner, ()));
     let mut scene = Scene::new((1, 5), move |cx, (at, value)| {
         cx.provide(&DYNAMIC, value, |cx| place_if(cx, at == 0, &outer));
-        cx.provide(&STATIC, value, |cx| {
-            row(cx, |cx| place_if(cx, at == 1, &outer))
-        });
-        cx.provide(&STATIC, 6, |cx| {
-            column(cx, |cx| place_if(cx, at == 2, &outer))
-        });
+        cx.provide(&STATIC, value, |cx| row(cx, |cx| place_if(cx, at == 1, &outer)));
+        cx.provide(&STATIC, 6, |cx| column(cx, |cx| place_if(cx, at == 2, &outer)));
     });
     assert_eq!(scene.text(), "row[0/5#1], column");
     assert_eq!(scene.show((0, 5)), "5/0#1, row, column");
@@ -218,11 +177,10 @@ fn moved_content_sees_the_locals_at_its_new_place_and_keeps_its_state() {
 #[test]
 fn inner_content_can_leave_outer_content_that_moves_or_is_dropped() {
     let inner = video();
-    let outer = Movable::new(clone!(inner, move |cx: &mut Cx, holds: &bool| node(
-        cx,
-        "outer",
-        |cx| place_if(cx, *holds, &inner)
-    )));
+    let outer =
+        Movable::new(clone!(inner, move |cx: &mut Cx, holds: &bool| node(cx, "outer", |cx| {
+            place_if(cx, *holds, &inner)
+        })));
     let mut scene = Scene::new((Some(0), true), move |cx, (at, holds)| {
         place_if(cx, !holds, &inner);
         if let Some(at) = at {
@@ -246,18 +204,15 @@ fn moves_among_shuffled_new_and_deleted_parents_keep_every_index_right() {
             })
         })
         .collect();
-    let mut scene = Scene::new(Layout::new(), move |cx, layout| {
-        for (parent, held) in layout {
-            let content = |cx: &mut Cx| held.iter().for_each(|&id| cx.place(&contents[id], ()));
-            cx.key(parent, |cx| {
-                if parent % 2 == 0 {
-                    node(cx, parent, content)
-                } else {
-                    content(cx)
-                }
-            });
-        }
-    });
+    let mut scene =
+        Scene::new(Layout::new(), move |cx, layout| {
+            for (parent, held) in layout {
+                let content = |cx: &mut Cx| held.iter().for_each(|&id| cx.place(&contents[id], ()));
+                cx.key(parent, |cx| {
+                    if parent % 2 == 0 { node(cx, parent, content) } else { content(cx) }
+                });
+            }
+        });
     let mut random = fastrand::Rng::with_seed(6);
     for round in 0..300 {
         let mut layout: Layout = (0..8)
@@ -271,10 +226,7 @@ fn moves_among_shuffled_new_and_deleted_parents_keep_every_index_right() {
             held.insert(random.usize(..=held.len()), id);
         }
         let expected = layout.iter().flat_map(|(parent, held)| {
-            let nodes: Vec<_> = held
-                .iter()
-                .flat_map(|id| vec![format!("m{id}"); id % 3])
-                .collect();
+            let nodes: Vec<_> = held.iter().flat_map(|id| vec![format!("m{id}"); id % 3]).collect();
             match (parent % 2, nodes.is_empty()) {
                 (0, true) => vec![parent.to_string()],
                 (0, false) => vec![format!("{parent}[{}]", nodes.join(", "))],
@@ -302,10 +254,7 @@ fn a_failure_between_the_new_place_and_the_old_costs_no_state() {
             column(cx, |cx| place_if(cx, at == 1, &content));
         }),
     );
-    for (at, expected) in [
-        (0, "row[video#1], 0, column"),
-        (1, "row, 0, column[video#1]"),
-    ] {
+    for (at, expected) in [(0, "row[video#1], 0, column"), (1, "row, 0, column[video#1]")] {
         state.set(-1);
         scene.fail(at);
         scene.assert_ops(&[]);
@@ -319,12 +268,8 @@ fn a_failure_between_the_new_place_and_the_old_costs_no_state() {
 #[test]
 fn a_source_keeps_showing_content_until_its_failed_destination_recovers() {
     let (content, state) = (video(), State::new(0));
-    let mut scene = Scene::new(
-        true,
-        clone!(content, move |cx: &mut Cx, here| place_if(
-            cx, here, &content
-        )),
-    );
+    let mut scene =
+        Scene::new(true, clone!(content, move |cx: &mut Cx, here| place_if(cx, here, &content)));
     let here = scene.input.clone();
     let _other = scene.compose_side(clone!(state, move |cx: &mut Cx| {
         place_if(cx, !here.get(), &content);
@@ -345,9 +290,7 @@ fn a_popup_waits_while_its_parent_waits_for_the_other_half_of_a_move() {
         true,
         clone!(content, move |cx: &mut Cx, here, side| {
             place_if(cx, here, &content);
-            cx.key(here, |cx| {
-                cx.child_composition(side, move |cx| text(cx, here))
-            });
+            cx.key(here, |cx| cx.child_composition(side, move |cx| text(cx, here)));
         }),
     );
     let (here, third) = (scene.input.clone(), scene.parts().1.add_root("third"));
@@ -405,10 +348,7 @@ fn new_content_after_moved_content_runs_after_it() {
 
 #[test]
 fn a_frame_end_callback_follows_moves_and_the_end_of_unclaimed_content() {
-    let (moved, unclaimed) = (
-        video(),
-        Movable::new(|cx: &mut Cx, ()| watch(cx, "unclaimed")),
-    );
+    let (moved, unclaimed) = (video(), Movable::new(|cx: &mut Cx, ()| watch(cx, "unclaimed")));
     let mut scene = Scene::new(0, move |cx, at| {
         row(cx, |cx| place_if(cx, at == 0, &moved));
         column(cx, |cx| place_if(cx, at == 1, &moved));

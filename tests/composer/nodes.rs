@@ -135,9 +135,7 @@ fn neighbours_move_and_leave_in_one_call() {
 fn a_move_carries_neither_new_nodes_nor_those_that_leave() {
     #[composable]
     fn group(cx: &mut Cx, content: &str) {
-        content
-            .chars()
-            .for_each(|letter| cx.key(letter, |cx| text(cx, letter)));
+        content.chars().for_each(|letter| cx.key(letter, |cx| text(cx, letter)));
     }
     let mut scene = Scene::new([(1, "abc"), (2, "wxy")], |cx, groups| {
         for (key, content) in groups {
@@ -193,18 +191,13 @@ fn a_hidden_subtree_is_released_once_parents_first() {
     });
     scene.show(false);
     scene.dispose();
-    scene.assert_ops(&[
-        "remove column from root at 0",
-        "release column",
-        "release a#1",
-    ]);
+    scene.assert_ops(&["remove column from root at 0", "release column", "release a#1"]);
 }
 
 #[test]
 fn duplicate_keys_are_inserted_where_they_belong() {
     let mut scene = Scene::new(vec![1], |cx, ids| {
-        ids.into_iter()
-            .for_each(|id| cx.key(id, |cx| stateful(cx, &id.to_string())));
+        ids.into_iter().for_each(|id| cx.key(id, |cx| stateful(cx, &id.to_string())));
     });
     assert_eq!(scene.show(vec![0, 1, 2]), "0#2, 1#1, 2#3");
     assert_eq!(scene.show(vec![0, 1, 1, 2]), "0#2, 1#1, 1#4, 2#3");
@@ -212,13 +205,8 @@ fn duplicate_keys_are_inserted_where_they_belong() {
 
 #[test]
 fn each_arm_of_an_if_has_its_own_state() {
-    let mut scene = Scene::new(true, |cx, first| {
-        if first {
-            stateful(cx, "a")
-        } else {
-            stateful(cx, "b")
-        }
-    });
+    let mut scene =
+        Scene::new(true, |cx, first| if first { stateful(cx, "a") } else { stateful(cx, "b") });
     assert_eq!(scene.show(false), "b#2");
     assert_eq!(scene.show(true), "a#3");
 }
@@ -256,14 +244,8 @@ fn a_bound_property_follows_its_state_and_runs_no_composable() {
         );
     }
     let level = State::new(10);
-    let mut scene = Scene::new(
-        10,
-        clone!(level, move |cx: &mut Cx, scale| gauge(
-            cx,
-            level.clone(),
-            scale
-        )),
-    );
+    let mut scene =
+        Scene::new(10, clone!(level, move |cx: &mut Cx, scale| gauge(cx, level.clone(), scale)));
     level.set(11);
     assert!(!scene.frame());
     level.set(20);

@@ -12,9 +12,7 @@ fn branch(cx: &mut Cx, name: &str, state: &State<i32>) {
     watch(cx, format!("{name}<"));
     match name.len() {
         1 => node(cx, name, |cx| {
-            ["a", "b"]
-                .iter()
-                .for_each(|leaf| branch(cx, &format!("{name}{leaf}"), state))
+            ["a", "b"].iter().for_each(|leaf| branch(cx, &format!("{name}{leaf}"), state))
         }),
         _ => text(cx, format!("{name}={}", state.get())),
     }
@@ -23,9 +21,7 @@ fn branch(cx: &mut Cx, name: &str, state: &State<i32>) {
 
 fn paused_tree(state: &State<i32>) -> (Scene<()>, Paused) {
     let (scene, state) = (Scene::new((), |_, ()| {}), state.clone());
-    let paused = scene
-        .compose_side(move |cx| branch(cx, "x", &state))
-        .pause();
+    let paused = scene.compose_side(move |cx| branch(cx, "x", &state)).pause();
     (scene, paused)
 }
 
@@ -117,10 +113,8 @@ fn calls_out_of_turn_are_errors_that_cost_nothing() {
     finish(&mut paused);
     errors.push(paused.resume(|| false).unwrap_err());
     let _applied = paused.apply(scene.parts().1).unwrap();
-    errors.extend([
-        paused.resume(|| false).unwrap_err(),
-        paused.apply(scene.parts().1).unwrap_err(),
-    ]);
+    errors
+        .extend([paused.resume(|| false).unwrap_err(), paused.apply(scene.parts().1).unwrap_err()]);
     assert!(errors.iter().all(|error| error.kind() == ErrorKind::Misuse));
     assert_eq!(scene.side_text(), "x[xa=0, xb=0]");
 }
@@ -179,10 +173,7 @@ fn a_panic_in_an_effect_reaches_the_caller_of_apply_which_can_still_have_the_com
         })
         .pause();
     finish(&mut paused);
-    assert_eq!(
-        paused.apply(scene.parts().1).unwrap_err().message(),
-        "effect"
-    );
+    assert_eq!(paused.apply(scene.parts().1).unwrap_err().message(), "effect");
     let _applied = paused.apply(scene.parts().1).unwrap();
     scene.frame();
     assert_eq!(scene.side_text(), "shown");
@@ -192,9 +183,8 @@ fn a_panic_in_an_effect_reaches_the_caller_of_apply_which_can_still_have_the_com
 fn a_popup_of_paused_content_shows_only_after_the_apply() {
     let mut scene = Scene::new((), |_, ()| {});
     let third = scene.parts().1.add_root("third");
-    let mut paused = scene
-        .compose_side(move |cx| cx.child_composition(third, |cx| text(cx, "popup")))
-        .pause();
+    let mut paused =
+        scene.compose_side(move |cx| cx.child_composition(third, |cx| text(cx, "popup"))).pause();
     finish(&mut paused);
     scene.settle();
     scene.assert_ops(&[]);
@@ -206,10 +196,7 @@ fn a_popup_of_paused_content_shows_only_after_the_apply() {
 #[test]
 fn a_panic_in_the_pause_check_leaves_the_work_to_be_resumed() {
     let (mut scene, mut paused) = paused_tree(&State::new(0));
-    assert_eq!(
-        paused.resume(|| panic!("check")).unwrap_err().message(),
-        "check"
-    );
+    assert_eq!(paused.resume(|| panic!("check")).unwrap_err().message(), "check");
     scene.frame();
     finish(&mut paused);
     let _applied = paused.apply(scene.parts().1).unwrap();

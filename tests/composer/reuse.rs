@@ -15,12 +15,7 @@ fn a_new_key_keeps_the_nodes_and_remembers_afresh() {
     scene.show(0);
     scene.assert_ops(&[]);
     scene.show(2);
-    scene.assert_ops(&[
-        "reuse column",
-        "set column to column",
-        "reuse a#1",
-        "set a#1 to a#2",
-    ]);
+    scene.assert_ops(&["reuse column", "set column to column", "reuse a#1", "set a#1 to a#2"]);
     assert_log(&["-x", "+x"]);
 }
 
@@ -28,9 +23,7 @@ fn a_new_key_keeps_the_nodes_and_remembers_afresh() {
 fn a_node_that_is_not_reusable_is_replaced_with_all_inside_it() {
     let mut scene = Scene::new(1, |cx, key| {
         cx.reusable(key, |cx| {
-            cx.node(|tree| tree.create("video"))
-                .reusable(false)
-                .children(|cx| text(cx, "inner"));
+            cx.node(|tree| tree.create("video")).reusable(false).children(|cx| text(cx, "inner"));
             text(cx, "sibling");
         });
     });
@@ -40,10 +33,7 @@ fn a_node_that_is_not_reusable_is_replaced_with_all_inside_it() {
     let before = find(&scene);
     assert_eq!(scene.show(2), "video[inner], sibling");
     let after = find(&scene);
-    assert_eq!(
-        [0, 1, 2].map(|at| before[at] == after[at]),
-        [false, false, true]
-    );
+    assert_eq!([0, 1, 2].map(|at| before[at] == after[at]), [false, false, true]);
 }
 
 #[test]
@@ -51,8 +41,7 @@ fn a_node_whose_maker_captures_is_reused_only_on_request() {
     let mut scene = Scene::new(1, |cx, key| {
         cx.reusable(key, |cx| {
             cx.node(move |tree| tree.create(format!("a{key}")));
-            cx.node(move |tree| tree.create(format!("b{key}")))
-                .reusable(true);
+            cx.node(move |tree| tree.create(format!("b{key}"))).reusable(true);
         });
     });
     assert_eq!(scene.show(2), "a2, b1");
@@ -139,9 +128,7 @@ fn a_context_outlives_reuse_and_its_child_sees_the_new_locals() {
     let mut scene = Scene::new(
         1,
         clone!(context, move |cx: &mut Cx, key| {
-            cx.reusable(key, |cx| {
-                cx.provide(&KEY, key, |cx| context.put(cx.context()))
-            });
+            cx.reusable(key, |cx| cx.provide(&KEY, key, |cx| context.put(cx.context())));
         }),
     );
     let first = context.take();

@@ -36,8 +36,7 @@ fn try_lay_out<T, F: FnMut(&mut Cx) + 'static>(
     content: impl Fn(i32) -> F,
 ) -> Result<String, Error> {
     list.layout(scene.parts().1, |layout| {
-        ids.iter()
-            .try_for_each(|&id| layout.compose(id, content(id)).map(drop))
+        ids.iter().try_for_each(|&id| layout.compose(id, content(id)).map(drop))
     })?;
     scene.check();
     Ok(scene.text())
@@ -70,10 +69,7 @@ fn items_keep_their_state_and_take_the_order_of_the_layout() {
     let (mut scene, list) = list();
     lay_out(&mut scene, &list, &[1, 2, 3]);
     scene.clear_logs();
-    assert_eq!(
-        lay_out(&mut scene, &list, &[3, 1, 2]),
-        "column[3#3, 1#1, 2#2]"
-    );
+    assert_eq!(lay_out(&mut scene, &list, &[3, 1, 2]), "column[3#3, 1#1, 2#2]");
     scene.assert_ops(&["move 3#3 in column from 2 to 0"]);
     scene.assert_runs(&[]);
     scene.assert_idle();
@@ -116,10 +112,7 @@ fn the_pool_is_bounded_and_serves_only_the_same_kind_of_content() {
     lay_out(&mut scene, &list, &[]);
     let beyond_roots_and_column = |scene: &Scene<i32>| scene.tree().nodes().len() - 3;
     assert_eq!(beyond_roots_and_column(&scene), 2);
-    try_lay_out(&mut scene, &list, &[5], |_| {
-        |cx: &mut Cx| text(cx, "header")
-    })
-    .unwrap();
+    try_lay_out(&mut scene, &list, &[5], |_| |cx: &mut Cx| text(cx, "header")).unwrap();
     assert_eq!(beyond_roots_and_column(&scene), 3);
     list.set_pool_size(0);
     lay_out(&mut scene, &list, &[]);
@@ -139,9 +132,7 @@ fn live_pooled_and_prefetched_items_leave_with_their_subcomposer() {
         assert_log(&["-1", "!4"]);
         assert_eq!(scene.tree().nodes().len(), nodes_left);
         assert_eq!(
-            try_lay_out(&mut scene, &list, &[1], item)
-                .unwrap_err()
-                .kind(),
+            try_lay_out(&mut scene, &list, &[1], item).unwrap_err().kind(),
             ErrorKind::Misuse
         );
     }
@@ -150,17 +141,12 @@ fn live_pooled_and_prefetched_items_leave_with_their_subcomposer() {
 #[test]
 fn a_change_that_an_item_read_asks_for_a_layout_and_runs_only_there() {
     let ((mut scene, list), state, observer) = (list(), State::new(0), Observer::new());
-    observer.observe((), || {
-        try_lay_out(&mut scene, &list, &[1], |_| reading(&state)).unwrap()
-    });
+    observer.observe((), || try_lay_out(&mut scene, &list, &[1], |_| reading(&state)).unwrap());
     state.set(1);
     assert!(scene.frame());
     assert_eq!(scene.text(), "column[0]");
     assert_eq!(observer.take_invalid().len(), 1);
-    assert_eq!(
-        try_lay_out(&mut scene, &list, &[1], |_| reading(&state)).unwrap(),
-        "column[1]"
-    );
+    assert_eq!(try_lay_out(&mut scene, &list, &[1], |_| reading(&state)).unwrap(), "column[1]");
     assert!(!scene.frame());
 }
 
@@ -181,10 +167,7 @@ fn an_item_whose_data_is_gone_does_not_run() {
     try_lay_out(&mut scene, &list, &[0, 1, 2], indexing).unwrap();
     data.set(vec![20]);
     scene.frame();
-    assert_eq!(
-        try_lay_out(&mut scene, &list, &[0], indexing).unwrap(),
-        "column[20]"
-    );
+    assert_eq!(try_lay_out(&mut scene, &list, &[0], indexing).unwrap(), "column[20]");
 }
 
 #[test]
@@ -193,11 +176,8 @@ fn items_see_the_locals_and_the_snapshot_of_their_frame() {
     let (list, state) = (Out::<List>::new(), State::new(0));
     let mut scene = Scene::new(
         1,
-        clone!(list, move |cx: &mut Cx, theme| cx.provide(
-            &THEME,
-            theme,
-            |cx| list.put(cx.subcomposer())
-        )),
+        clone!(list, move |cx: &mut Cx, theme| cx
+            .provide(&THEME, theme, |cx| list.put(cx.subcomposer()))),
     );
     let list = list.take();
     for (theme, expected) in [(2, "2/0"), (3, "3/2")] {
@@ -209,8 +189,7 @@ fn items_see_the_locals_and_the_snapshot_of_their_frame() {
                 let theme = cx.local(&THEME);
                 text(cx, format!("{theme}/{}", state.get()));
             });
-            list.layout(tree, |layout| layout.compose(0, content))
-                .unwrap();
+            list.layout(tree, |layout| layout.compose(0, content)).unwrap();
         };
         recomposer.frame_and(tree, Duration::ZERO, present).unwrap();
         assert_eq!(scene.text(), expected);
@@ -259,24 +238,18 @@ fn a_layout_does_not_fail_for_what_only_a_prefetch_saw() {
     let ((mut scene, list), state) = (list(), State::new(-1));
     assert!(!list.prefetch(1, reading(&state), || true).unwrap());
     state.set(1);
-    assert_eq!(
-        try_lay_out(&mut scene, &list, &[1], |_| reading(&state)).unwrap(),
-        "column[1]"
-    );
+    assert_eq!(try_lay_out(&mut scene, &list, &[1], |_| reading(&state)).unwrap(), "column[1]");
 }
 
 #[test]
 fn subcomposers_nest_and_the_inner_items_leave_with_the_outer_one() {
     let ((mut scene, outer), inner) = (list(), Out::<List>::new());
-    let shelf = clone!(inner, move |cx: &mut Cx| row(cx, |cx| inner
-        .put(cx.subcomposer())));
+    let shelf = clone!(inner, move |cx: &mut Cx| row(cx, |cx| inner.put(cx.subcomposer())));
     for (key, expected) in [(1, "column[row[1#1]]"), (2, "column[row[2#2]]")] {
         outer
             .layout(scene.parts().1, |layout| {
                 layout.compose(key, shelf.clone())?;
-                inner
-                    .take()
-                    .layout(layout.tree(), |layout| layout.compose(key, item(key)))
+                inner.take().layout(layout.tree(), |layout| layout.compose(key, item(key)))
             })
             .unwrap();
         assert_eq!(scene.text(), expected);
@@ -301,19 +274,14 @@ fn a_failed_item_costs_the_items_after_it_nothing() {
     state.set(-1);
     for _ in 0..2 {
         assert_eq!(
-            try_lay_out(&mut scene, &list, &[1, 2], content)
-                .unwrap_err()
-                .message(),
+            try_lay_out(&mut scene, &list, &[1, 2], content).unwrap_err().message(),
             "negative"
         );
         assert_eq!(scene.shown(), "column[0, kept#1]");
     }
     state.set(1);
     assert!(scene.frame());
-    assert_eq!(
-        try_lay_out(&mut scene, &list, &[1, 2], content).unwrap(),
-        "column[1, kept#1]"
-    );
+    assert_eq!(try_lay_out(&mut scene, &list, &[1, 2], content).unwrap(), "column[1, kept#1]");
 }
 
 #[test]
@@ -328,10 +296,7 @@ fn a_boundary_around_the_subcomposer_catches_for_its_items() {
             );
         }),
     );
-    try_lay_out(&mut scene, &list.take(), &[1, 2], |id| {
-        reading(&State::new(-id))
-    })
-    .unwrap();
+    try_lay_out(&mut scene, &list.take(), &[1, 2], |id| reading(&State::new(-id))).unwrap();
     scene.settle();
     assert_eq!(scene.text(), "negative");
 }
@@ -340,9 +305,7 @@ fn a_boundary_around_the_subcomposer_catches_for_its_items() {
 fn a_poisoned_item_leaves_the_others_usable() {
     let (mut scene, list) = list();
     list.layout(scene.parts().1, |layout| {
-        let error = layout
-            .compose(1, |cx| drop(cx.node(|_| panic!("make"))))
-            .unwrap_err();
+        let error = layout.compose(1, |cx| drop(cx.node(|_| panic!("make")))).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Poisoned);
         layout.compose(2, item(2))
     })
@@ -354,14 +317,10 @@ fn a_poisoned_item_leaves_the_others_usable() {
 fn a_repeated_key_and_a_layout_inside_itself_are_errors() {
     let (mut scene, list) = list();
     assert_eq!(
-        try_lay_out(&mut scene, &list, &[1, 1], item)
-            .unwrap_err()
-            .kind(),
+        try_lay_out(&mut scene, &list, &[1, 1], item).unwrap_err().kind(),
         ErrorKind::Misuse
     );
-    let nested = list.layout(scene.parts().1, |layout| {
-        list.layout(layout.tree(), |_| Ok(()))
-    });
+    let nested = list.layout(scene.parts().1, |layout| list.layout(layout.tree(), |_| Ok(())));
     assert_eq!(nested.unwrap_err().kind(), ErrorKind::Misuse);
     assert_eq!(lay_out(&mut scene, &list, &[1]), "column[1#1]");
 }
@@ -428,19 +387,13 @@ fn a_failed_popup_of_an_item_is_an_error_of_the_frame_and_not_of_the_item() {
         text(cx, "item");
         cx.portal(|tree| tree.create("layer"), |cx| cx.fail("no popup"));
     };
-    assert_eq!(
-        try_lay_out(&mut scene, &list, &[1], |_| content).unwrap(),
-        "column[item]"
-    );
+    assert_eq!(try_lay_out(&mut scene, &list, &[1], |_| content).unwrap(), "column[item]");
     assert_eq!(scene.fail(1).message(), "no popup");
 }
 
 #[test]
 fn an_item_cannot_claim_movable_content_that_left_in_the_commit_before() {
-    let (list, video) = (
-        Out::<List>::new(),
-        Movable::new(|cx: &mut Cx, ()| item(7)(cx)),
-    );
+    let (list, video) = (Out::<List>::new(), Movable::new(|cx: &mut Cx, ()| item(7)(cx)));
     let mut scene = Scene::new(
         true,
         clone!(list, video, move |cx: &mut Cx, outside| {

@@ -197,9 +197,7 @@ impl<T> Scene<T> {
     #[track_caller]
     pub(crate) fn slice(&mut self) -> bool {
         let (recomposer, tree) = self.parts();
-        recomposer
-            .frame_within(tree, Duration::ZERO, || true)
-            .unwrap();
+        recomposer.frame_within(tree, Duration::ZERO, || true).unwrap();
         self.check();
         self.recomposer().is_paused()
     }

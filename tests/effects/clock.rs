@@ -172,9 +172,7 @@ fn tasks_and_the_clock_go_on_while_a_frame_is_paused() {
     }));
     host.frame();
     value.set(1);
-    host.recomposer()
-        .clock()
-        .at_frame_end(with!(log => move || log.push("end")));
+    host.recomposer().clock().at_frame_end(with!(log => move || log.push("end")));
     slice(&mut host, ms(1));
     slice(&mut host, ms(10));
     assert!(host.recomposer().is_paused());

@@ -58,10 +58,7 @@ fn a_fault_leaves_the_frame_once_with_its_stack_and_other_tasks_go_on() {
             panic!("expected one error");
         };
         let stack: Vec<_> = error.stack().iter().map(|frame| frame.name()).collect();
-        assert_eq!(
-            (error.message(), &stack[..2]),
-            ("broken", &["faulty", "screen"][..])
-        );
+        assert_eq!((error.message(), &stack[..2]), ("broken", &["faulty", "screen"][..]));
         let is_failure = matches!(fault, Fault::TaskFails | Fault::SpawnedTaskFails);
         assert_eq!(error.kind() == ErrorKind::Failed, is_failure);
         log.assert(&["other"]);
@@ -72,10 +69,7 @@ fn a_fault_leaves_the_frame_once_with_its_stack_and_other_tasks_go_on() {
 fn a_fault_goes_to_the_boundary_around_it() {
     for fault in FAULTS {
         let mut host = Host::new(move |cx| {
-            cx.boundary(
-                |cx| screen(cx, fault),
-                |cx, caught| text(cx, caught.error().message()),
-            );
+            cx.boundary(|cx| screen(cx, fault), |cx, caught| text(cx, caught.error().message()));
             text(cx, "rest");
         });
         host.settle();
@@ -87,12 +81,7 @@ fn a_fault_goes_to_the_boundary_around_it() {
 fn a_tasks_error_keeps_its_type() {
     let (mut host, tasks) = host_with_scope();
     tasks.spawn(async { "x".parse::<u8>().map(drop) });
-    assert!(
-        host.try_frame()
-            .unwrap_err()
-            .downcast_ref::<ParseIntError>()
-            .is_some()
-    );
+    assert!(host.try_frame().unwrap_err().downcast_ref::<ParseIntError>().is_some());
 }
 
 #[test]
@@ -115,9 +104,6 @@ fn the_errors_of_tasks_and_callbacks_in_one_frame_are_all_kept() {
     host.recomposer().clock().at_frame_end(|| panic!("third"));
     let error = host.try_frame().unwrap_err();
     let others: Vec<_> = error.others().iter().map(Error::message).collect();
-    assert_eq!(
-        (error.message(), others),
-        ("first", vec!["second", "third"])
-    );
+    assert_eq!((error.message(), others), ("first", vec!["second", "third"]));
     host.settle();
 }

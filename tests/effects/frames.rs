@@ -25,14 +25,7 @@ fn a_frame_polls_tasks_then_composes_everything_then_runs_effects() {
     host.frame();
     log.assert(&["compose a0", "compose b0", "effect a", "effect b"]);
     host.frame();
-    log.assert(&[
-        "task a",
-        "task b",
-        "compose a2",
-        "compose b2",
-        "effect a",
-        "effect b",
-    ]);
+    log.assert(&["task a", "task b", "compose a2", "compose b2", "effect a", "effect b"]);
 }
 
 #[test]

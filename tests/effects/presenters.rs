@@ -128,11 +128,8 @@ fn an_idle_presenter_is_woken_only_by_a_change() {
     let input = State::new(0);
     let mut presenter = Presenter::new(with!(input => move |_| input.get()));
     let (wakes, waker) = Wakes::with_waker();
-    let mut poll = || {
-        presenter
-            .poll_next(&mut Context::from_waker(&waker))
-            .map(|item| item.unwrap().unwrap())
-    };
+    let mut poll =
+        || presenter.poll_next(&mut Context::from_waker(&waker)).map(|item| item.unwrap().unwrap());
     assert_eq!([poll(), poll()], [Poll::Ready(0), Poll::Pending]);
     assert!(!wakes.take());
     input.set(1);
@@ -157,10 +154,7 @@ fn a_presenters_thread_cleans_up_when_joined_or_dropped_in_mid_request() {
     for is_joined in [true, false] {
         let (sender, cleanups) = mpsc::channel();
         let mut presenter = ThreadPresenter::spawn(move |cx| {
-            cx.effect(
-                (),
-                with!(sender => move |()| move || sender.send(()).unwrap()),
-            );
+            cx.effect((), with!(sender => move |()| move || sender.send(()).unwrap()));
         })
         .unwrap();
         block_on(presenter.try_next()).unwrap();

@@ -57,11 +57,7 @@ fn a_task_spawned_while_composing_waits_for_the_commit() {
             |_, _| {},
         )));
         host.settle();
-        log.assert(if is_abandoned {
-            &["dropped"]
-        } else {
-            &["ran", "dropped"]
-        });
+        log.assert(if is_abandoned { &["dropped"] } else { &["ran", "dropped"] });
     }
 }
 

@@ -214,9 +214,7 @@ fn a_task_follows_state_through_a_stream_without_recomposing() {
 fn inspected(cx: &mut Cx, log: &Log, label: &str) {
     let (tree, log) = (cx.tree_access(), log.clone());
     text(cx, label);
-    cx.launch((), async move |()| {
-        log.push(tree.with(|tree| tree.text()).await)
-    });
+    cx.launch((), async move |()| log.push(tree.with(|tree| tree.text()).await));
 }
 
 #[test]
@@ -225,10 +223,7 @@ fn a_task_uses_the_tree_in_the_next_frame() {
     let mut host = Host::new(with!(log => move |cx| inspected(cx, &log, "lent")));
     assert!(!host.frame());
     assert_eq!(host.recomposer().next_frame(), NextFrame::Display);
-    assert!(
-        host.frame(),
-        "the host has to draw what the task may have changed"
-    );
+    assert!(host.frame(), "the host has to draw what the task may have changed");
     log.assert(&["lent"]);
 }
 
@@ -237,10 +232,8 @@ fn a_task_of_a_child_with_its_own_tree_gets_that_tree() {
     let (log, context) = (Log::default(), Outlet::new());
     let mut host = Host::new(with!(context => move |cx| context.put(cx.context())));
     let tree = RecordingTree::new();
-    let (root, content) = (
-        tree.root(),
-        with!(log => move |cx: &mut Cx| inspected(cx, &log, "owned")),
-    );
+    let (root, content) =
+        (tree.root(), with!(log => move |cx: &mut Cx| inspected(cx, &log, "owned")));
     let _child = context.get().compose_owned(tree, root, content);
     host.settle();
     log.assert(&["owned"]);

@@ -18,9 +18,7 @@ const OPENING_BALANCE: u32 = 100;
 
 fn balances(tree: &RecordingTree) -> Vec<u32> {
     let text = tree.text();
-    text.split(", ")
-        .map(|balance| balance.parse().unwrap())
-        .collect()
+    text.split(", ").map(|balance| balance.parse().unwrap()).collect()
 }
 
 /// Two threads transfer money until `frame` has shown many different balances.
@@ -76,10 +74,7 @@ fn drawing_sees_the_balances_that_were_composed() {
         let (recomposer, tree) = host.parts();
         let draw = |tree: &mut RecordingTree, _| {
             thread::yield_now();
-            assert_eq!(
-                balances(tree),
-                Vec::from_iter(accounts.iter().map(State::get))
-            );
+            assert_eq!(balances(tree), Vec::from_iter(accounts.iter().map(State::get)));
         };
         recomposer.frame_and(tree, Duration::ZERO, draw).unwrap();
     });

@@ -62,11 +62,8 @@ fn frames_that_cause_each_other_are_paced() {
         })
     };
     for wait in WAITS {
-        let hosts = [
-            animation(&State::new(0)),
-            self_writing(State::new(0)),
-            effect_writing(State::new(0)),
-        ];
+        let hosts =
+            [animation(&State::new(0)), self_writing(State::new(0)), effect_writing(State::new(0))];
         for mut host in hosts {
             let is_done = |host: &Host| host.recomposer().clock().now() >= ms(80);
             let (frames, _) = main_loop(&mut host, wait, is_done);
@@ -116,12 +113,7 @@ fn waits_share_wake_ups_with_the_hosts_waker_and_leave_none_behind() {
     let (own, (waiter, waker)) = (Wakes::of(&host), Wakes::with_waker());
     {
         let mut changed = pin!(host.recomposer().changed());
-        assert!(
-            changed
-                .as_mut()
-                .poll(&mut Context::from_waker(&waker))
-                .is_pending()
-        );
+        assert!(changed.as_mut().poll(&mut Context::from_waker(&waker)).is_pending());
         assert!(!host.recomposer().wait_timeout(ms(1)));
         value.set(1);
         assert!(own.take() && waiter.take());

@@ -62,10 +62,7 @@ fn a_write_reaches_later_readers_of_a_derived_value_and_a_child_composition() {
     host.settle();
     from.set(4);
     host.frame();
-    assert_eq!(
-        (host.text(), host.tree().text_below(popup)),
-        ("8".into(), "4".into())
-    );
+    assert_eq!((host.text(), host.tree().text_below(popup)), ("8".into(), "4".into()));
 }
 
 #[test]

@@ -15,10 +15,7 @@ fn reader(cx: &mut Cx, state: &State<u32>) {
 #[test]
 fn a_run_names_the_parameters_that_changed() {
     #[composable]
-    #[expect(
-        clippy::too_many_arguments,
-        reason = "long lists are kept in nested tuples"
-    )]
+    #[expect(clippy::too_many_arguments, reason = "long lists are kept in nested tuples")]
     fn wide(cx: &mut Cx, a: u8, b: &str, c: u8, d: u8, e: u8, f: u8, g: u8, h: u8, i: u8) {
         text(cx, format!("{a}{b}{c}{d}{e}{f}{g}{h}{i}"));
     }
@@ -27,11 +24,7 @@ fn a_run_names_the_parameters_that_changed() {
         wide(cx, 0, pair.get().0, 0, 0, 0, 0, 0, 0, pair.get().1);
     }));
     assert_eq!(causes(&inspector, "wide"), [Cause::First]);
-    for (value, changed) in [
-        (("y", 0), &["b"][..]),
-        (("y", 1), &["i"]),
-        (("z", 2), &["b", "i"]),
-    ] {
+    for (value, changed) in [(("y", 0), &["b"][..]), (("y", 1), &["i"]), (("z", 2), &["b", "i"])] {
         pair.set(value);
         host.frame();
         let expected = Vec::from_iter(changed.iter().map(|name| Cause::Parameter(name)));
@@ -49,10 +42,7 @@ fn a_state_comes_with_the_places_of_its_making_and_its_write() {
         panic!("{}", inspector.outline().unwrap());
     };
     assert_eq!((write.type_name, write.written_at.file()), ("u32", file!()));
-    assert_eq!(
-        (write.made_at.line(), write.written_at.line()),
-        (made, written)
-    );
+    assert_eq!((write.made_at.line(), write.written_at.line()), (made, written));
 }
 
 #[test]

@@ -22,9 +22,7 @@ fn the_rows_of_a_long_list_are_siblings_in_order() {
     let list = StateList::from_iter(0..5000);
     let (_host, inspector) = inspected(move |cx| cx.items(&list, |id| *id, |cx, id| leaf(cx, *id)));
     let outline = inspector.outline().unwrap();
-    let rows = outline
-        .children(1)
-        .map(|row| outline.nodes()[row + 1].call().to_string());
+    let rows = outline.children(1).map(|row| outline.nodes()[row + 1].call().to_string());
     assert!(rows.eq((0..5000).map(|id| format!("leaf(id: {id})"))));
 }
 

@@ -9,11 +9,7 @@ use crate::support::{Cx, Log, calls, inspected, leaf};
 
 fn log_to(log: &Log) -> impl FnMut(&Run) + use<> {
     clone!(log, move |run: &Run| {
-        let cause = if matches!(run.causes[..], [Cause::State(_)]) {
-            "state"
-        } else {
-            "other"
-        };
+        let cause = if matches!(run.causes[..], [Cause::State(_)]) { "state" } else { "other" };
         log.borrow_mut().push(format!("{} {cause}", run.info.name));
     })
 }
@@ -43,10 +39,7 @@ fn an_observer_covers_children_unless_they_have_their_own() {
     let (state, context) = (State::new(0), Rc::new(RefCell::new(None)));
     let (mut host, inspector) = inspected(clone!(state, context, move |cx| {
         context.replace(Some(cx.context()));
-        cx.portal(
-            |tree| tree.create("layer"),
-            clone!(state, move |cx| shared(cx, &state)),
-        );
+        cx.portal(|tree| tree.create("layer"), clone!(state, move |cx| shared(cx, &state)));
     }));
     let window = RecordingTree::new();
     let root = window.root();
@@ -56,12 +49,7 @@ fn an_observer_covers_children_unless_they_have_their_own() {
         clone!(state, move |cx| apart(cx, &state)),
     );
     host.frame();
-    let expected = [
-        "content",
-        ".context",
-        "..content",
-        "...apart(state: State(0))",
-    ];
+    let expected = ["content", ".context", "..content", "...apart(state: State(0))"];
     assert_eq!(calls(&inspector)[..4], expected);
 
     let [all, outer, inner] = [(); 3].map(|()| Log::default());
@@ -83,13 +71,9 @@ fn subcomposed_items_are_observed_and_listed() {
     }));
     inspector.observe_composition(host.composition(), log_to(&log));
     let rows = rows.take().unwrap();
-    rows.layout(host.parts().1, |layout| layout.compose(3, |cx| leaf(cx, 3)))
-        .unwrap();
+    rows.layout(host.parts().1, |layout| layout.compose(3, |cx| leaf(cx, 3))).unwrap();
     assert_eq!(log.take(), ["content other", "leaf other"]);
-    assert_eq!(
-        calls(&inspector),
-        ["content", ".context", "..content", "...leaf(id: 3)"]
-    );
+    assert_eq!(calls(&inspector), ["content", ".context", "..content", "...leaf(id: 3)"]);
 }
 
 #[test]

@@ -54,19 +54,7 @@ fn lists_restartable_and_inline_calls_in_document_order() {
     assert_eq!(calls(&inspector), expected);
     let outline = inspector.outline().unwrap();
     let counts = Vec::from_iter(outline.nodes().iter().map(|node| (node.runs, node.skips)));
-    assert_eq!(
-        counts,
-        [
-            (1, 0),
-            (2, 0),
-            (2, 0),
-            (2, 0),
-            (2, 0),
-            (2, 0),
-            (2, 0),
-            (1, 1)
-        ]
-    );
+    assert_eq!(counts, [(1, 0), (2, 0), (2, 0), (2, 0), (2, 0), (2, 0), (2, 0), (1, 1)]);
     assert_eq!(Vec::from_iter(outline.children(1)), [2, 7]);
 }
 
@@ -115,14 +103,8 @@ fn attaching_late_runs_nothing_and_shows_what_is_there() {
     let inspector = Inspector::attach(host.recomposer()).unwrap();
     host.frame();
     host.assert_runs(&[]);
-    assert_eq!(
-        calls(&inspector)[1..4],
-        [".page(id: State(1))", "..section", "...leaf(id: 1)"]
-    );
-    assert_eq!(
-        inspector.stability().find("leaf").unwrap().parameters.len(),
-        1
-    );
+    assert_eq!(calls(&inspector)[1..4], [".page(id: State(1))", "..section", "...leaf(id: 1)"]);
+    assert_eq!(inspector.stability().find("leaf").unwrap().parameters.len(), 1);
     id.set(2);
     host.frame();
     assert_eq!(causes(&inspector, "leaf"), [Cause::Parameter("id")]);
@@ -186,21 +168,10 @@ fn values_stay_short_text_on_one_line() {
     let raw = Raw("é\n\x1b[2J\u{202e}");
     let (_host, inspector) =
         inspected(move |cx| shown(cx, raw.clone(), Raw(""), &[0; 9999], Secret));
-    let values = node(&inspector, "shown")
-        .parameters
-        .into_iter()
-        .map(|it| it.value);
+    let values = node(&inspector, "shown").parameters.into_iter().map(|it| it.value);
     let long = format!("[{}0,…", "0, ".repeat(39));
-    let expected = [
-        Some(r"é\n\u{1b}[2J\u{202e}"),
-        Some("<its Debug panicked>"),
-        Some(&long),
-        None,
-    ];
-    assert_eq!(
-        Vec::from_iter(values),
-        expected.map(|it| it.map(str::to_owned))
-    );
+    let expected = [Some(r"é\n\u{1b}[2J\u{202e}"), Some("<its Debug panicked>"), Some(&long), None];
+    assert_eq!(Vec::from_iter(values), expected.map(|it| it.map(str::to_owned)));
 }
 
 #[test]
@@ -209,8 +180,5 @@ fn calls_that_a_boundary_discarded_are_not_listed() {
         let content = |cx: &mut Cx| wrapper(cx, |cx| wrapper(cx, |cx| cx.fail("broken")));
         cx.boundary(content, |cx, _| section(cx, "sorry", |_| {}));
     });
-    assert_eq!(
-        calls(&inspector),
-        ["content", ".section(title: \"sorry\", content: _)"]
-    );
+    assert_eq!(calls(&inspector), ["content", ".section(title: \"sorry\", content: _)"]);
 }

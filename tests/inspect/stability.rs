@@ -36,18 +36,8 @@ fn says_how_each_parameter_is_compared() {
         #[changed] _marked: u8,
     ) {
     }
-    let report = report_of(|cx, _| {
-        all(
-            cx,
-            "",
-            Rc::new(Plain),
-            Rc::new(0),
-            || (),
-            Plain,
-            Cell::new(0),
-            0,
-        )
-    });
+    let report =
+        report_of(|cx, _| all(cx, "", Rc::new(Plain), Rc::new(0), || (), Plain, Cell::new(0), 0));
     let all = report.find("all").unwrap();
     let expected = [
         ("_value", Compared::Value, 0),
@@ -59,17 +49,10 @@ fn says_how_each_parameter_is_compared() {
         ("_marked", Compared::Never(Obstacle::Marked), 3),
     ];
     assert_eq!(
-        Vec::from_iter(
-            all.parameters
-                .iter()
-                .map(|it| (it.name, it.compared, it.changes))
-        ),
+        Vec::from_iter(all.parameters.iter().map(|it| (it.name, it.compared, it.changes))),
         expected
     );
-    assert_eq!(
-        all.blame(),
-        Some(Blame::Uncompared(vec!["_plain", "_cell", "_marked"]))
-    );
+    assert_eq!(all.blame(), Some(Blame::Uncompared(vec!["_plain", "_cell", "_marked"])));
 }
 
 #[test]
@@ -95,28 +78,12 @@ fn points_out_only_those_that_never_skip() {
         cx.key(round, |cx| optional(cx, round));
         returns(cx);
     });
-    let found = Vec::from_iter(
-        report
-            .never_skipping()
-            .map(|(it, blame)| (it.info.name, blame)),
-    );
-    assert_eq!(
-        found,
-        [
-            ("fresh", Blame::Differing(vec!["_new"])),
-            ("eager", Blame::NoSkip)
-        ]
-    );
+    let found = Vec::from_iter(report.never_skipping().map(|(it, blame)| (it.info.name, blame)));
+    assert_eq!(found, [("fresh", Blame::Differing(vec!["_new"])), ("eager", Blame::NoSkip)]);
     let sometimes = report.find("sometimes").unwrap();
-    assert_eq!(
-        (sometimes.runs, sometimes.skips, sometimes.repeat_calls),
-        (2, 2, 3)
-    );
+    assert_eq!((sometimes.runs, sometimes.skips, sometimes.repeat_calls), (2, 2, 3));
     let returns = report.find("returns").unwrap();
-    assert_eq!(
-        (returns.kind, returns.runs),
-        (Kind::Inline("it returns a value"), 4)
-    );
+    assert_eq!((returns.kind, returns.runs), (Kind::Inline("it returns a value"), 4));
     assert_eq!(report.composables().len(), 5);
 }
 

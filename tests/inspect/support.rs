@@ -31,13 +31,7 @@ pub(crate) fn causes(inspector: &Inspector, name: &str) -> Vec<Cause> {
 /// Each call, after a dot for each level.
 pub(crate) fn calls(inspector: &Inspector) -> Vec<String> {
     let line = |node: &Node| format!("{}{}", ".".repeat(node.depth), node.call());
-    inspector
-        .outline()
-        .unwrap()
-        .nodes()
-        .iter()
-        .map(line)
-        .collect()
+    inspector.outline().unwrap().nodes().iter().map(line).collect()
 }
 
 #[composable]

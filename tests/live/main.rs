@@ -28,10 +28,7 @@ impl Project {
         );
         fs::write(folder.join("Cargo.toml"), manifest).unwrap();
         fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-        let project = Self {
-            folder,
-            source: APP.to_owned(),
-        };
+        let project = Self { folder, source: APP.to_owned() };
         project.save(APP);
         project
     }
@@ -39,20 +36,13 @@ impl Project {
     fn build(&self, debug_assertions: bool) -> PathBuf {
         let built = Command::new(env!("CARGO"))
             .args(["build", "--quiet", "--target-dir", "target", "--config"])
-            .arg(format!(
-                "profile.dev.package.app.debug-assertions={debug_assertions}"
-            ))
+            .arg(format!("profile.dev.package.app.debug-assertions={debug_assertions}"))
             .current_dir(&self.folder)
             .output()
             .unwrap();
         let messages = String::from_utf8_lossy(&built.stderr);
-        assert!(
-            built.status.success() && !messages.contains("main.rs"),
-            "{messages}"
-        );
-        self.folder
-            .join("target/debug/app")
-            .with_extension(env::consts::EXE_EXTENSION)
+        assert!(built.status.success() && !messages.contains("main.rs"), "{messages}");
+        self.folder.join("target/debug/app").with_extension(env::consts::EXE_EXTENSION)
     }
 
     /// Saves as editors do, by replacing the file.
@@ -74,28 +64,16 @@ struct Running(Child, Receiver<String>);
 
 impl Running {
     fn start(program: &Path) -> Self {
-        let mut child = Command::new(program)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (output, (sender, lines)) = (
-            BufReader::new(child.stdout.take().unwrap()),
-            mpsc::channel(),
-        );
-        thread::spawn(move || {
-            output
-                .lines()
-                .try_for_each(|line| sender.send(line.unwrap()))
-        });
+        let mut child = Command::new(program).stdout(Stdio::piped()).spawn().unwrap();
+        let (output, (sender, lines)) =
+            (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
+        thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
         Self(child, lines)
     }
 
     #[track_caller]
     fn expect(&self, line: &str) {
-        assert_eq!(
-            self.1.recv_timeout(Duration::from_secs(60)).as_deref(),
-            Ok(line)
-        );
+        assert_eq!(self.1.recv_timeout(Duration::from_secs(60)).as_deref(), Ok(line));
     }
 }
 
@@ -144,23 +122,14 @@ fn a_running_program_follows_edits_of_its_literals() {
         ("-2.25", "\"text\"", 17, more),
         ("\"hidden\")", "\"hidden\"", 21, "this is not valid Rust"),
     ] {
-        project.save(
-            &project
-                .source
-                .replacen(old, new, 1)
-                .replacen("0x10", "99", 1),
-        );
-        app.expect(&format!(
-            "main.rs:{line}: rebuild needed: {reason} | {tree} | "
-        ));
+        project.save(&project.source.replacen(old, new, 1).replacen("0x10", "99", 1));
+        app.expect(&format!("main.rs:{line}: rebuild needed: {reason} | {tree} | "));
     }
 
     project.edit(&[("0x10", "256")]);
     let tree = tree.replace("16", "200");
     app.expect(&format!("main.rs: 1 literal updated | {tree} | numbers"));
-    app.expect(&format!(
-        "main.rs:16: rebuild needed: the new value does not fit `u8` | {tree} | "
-    ));
+    app.expect(&format!("main.rs:16: rebuild needed: the new value does not fit `u8` | {tree} | "));
 
     project.save(APP);
     app.expect("main.rs: 7 literals updated | Hello, 200 -128 1.5 4, 1001, 13 | title numbers");

@@ -77,9 +77,7 @@ impl<T: Clone + Send + Sync + 'static> App<T> {
     }
 
     fn try_frame(&mut self) -> bool {
-        self.recomposer
-            .frame(&mut self.tree, Duration::ZERO)
-            .is_ok()
+        self.recomposer.frame(&mut self.tree, Duration::ZERO).is_ok()
     }
 
     /// How many allocations the frame makes that runs the root with `input`.

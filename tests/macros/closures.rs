@@ -15,9 +15,7 @@ thread_local! {
 }
 
 fn click() -> u32 {
-    HANDLER
-        .with_borrow(Clone::clone)
-        .expect("a button was composed")()
+    HANDLER.with_borrow(Clone::clone).expect("a button was composed")()
 }
 
 #[composable]

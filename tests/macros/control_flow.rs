@@ -209,9 +209,7 @@ fn keys_match_across_the_calls_of_a_closure() {
 
     #[composable]
     fn subject(cx: &mut Composer<Ui>, names: &'static str) {
-        names
-            .chars()
-            .for_each(|name| cx.key(name, |cx| row(cx, name)));
+        names.chars().for_each(|name| cx.key(name, |cx| row(cx, name)));
         each(cx, names, |cx, name| cx.key(name, |cx| row(cx, name)));
     }
 
@@ -338,10 +336,7 @@ fn other_things_may_be_called_cx() {
             }
             cx.push('b');
         });
-        let doubled: i32 = [1, 2]
-            .into_iter()
-            .map(|cx| if on { cx * 2 } else { cx })
-            .sum();
+        let doubled: i32 = [1, 2].into_iter().map(|cx| if on { cx * 2 } else { cx }).sum();
         let counted = {
             let mut cx = 0;
             if on {

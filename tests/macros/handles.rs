@@ -55,11 +55,7 @@ fn parameters_that_are_handles_are_cloned() {
 #[test]
 fn async_blocks_and_closures_get_clones() {
     fn finish(future: impl Future<Output = ()> + 'static) {
-        assert!(
-            pin!(future)
-                .poll(&mut Context::from_waker(Waker::noop()))
-                .is_ready()
-        );
+        assert!(pin!(future).poll(&mut Context::from_waker(Waker::noop())).is_ready());
     }
 
     #[composable]

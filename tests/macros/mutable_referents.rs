@@ -128,14 +128,7 @@ fn handles_pointers_and_vouched_types_still_restart_alone() {
     let mut app = App::new(reprise::clone!(count, move |cx| {
         let (invalidator, cache) = (cx.invalidator(), Cache(Cell::new(0)));
         log("root");
-        callee(
-            cx,
-            &count,
-            &Rc::default(),
-            &invalidator,
-            &cache,
-            &Tally::default(),
-        );
+        callee(cx, &count, &Rc::default(), &invalidator, &cache, &Tally::default());
     }));
     count.set(1);
     assert_eq!(app.frame(), "callee1");

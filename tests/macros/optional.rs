@@ -203,11 +203,7 @@ fn a_closure_in_clone_learns_its_signature_beside_named_arguments() {
     fn subject(cx: &mut Composer<Ui>) {
         let (word, count) = ("own".to_owned(), cx.state(|| 1));
         frame(cx, title = "a", clone!(word, move |cx| text(cx, &word)));
-        frame(
-            cx,
-            title = "b",
-            clone!(word, move |cx| text(cx, &word.repeat(count.get()))),
-        );
+        frame(cx, title = "b", clone!(word, move |cx| text(cx, &word.repeat(count.get()))));
     }
 
     assert_eq!(App::new(subject).text(), "a own b own");
@@ -230,12 +226,7 @@ fn generic_and_headless_composables_can_have_optional_parameters() {
     #[composable]
     fn subject(cx: &mut Composer<Ui>) {
         let plain = join(cx, &[1, 2]);
-        let named = join(
-            cx,
-            &[1, 2],
-            prefix = Some("#"),
-            show = |n| (n * 2).to_string(),
-        );
+        let named = join(cx, &[1, 2], prefix = Some("#"), show = |n| (n * 2).to_string());
         text(cx, &format!("{plain} {named}"));
     }
 

@@ -168,10 +168,7 @@ fn random_sources_always_show_the_right_value() {
         let changed = random.usize(..3);
         input[changed] = random.u32(..if changed == 2 { 729 } else { 3 });
         app.set(input);
-        assert_eq!(
-            app.text(),
-            format!("[{}]", expected(input[0], input[1], input[2], 3))
-        );
+        assert_eq!(app.text(), format!("[{}]", expected(input[0], input[1], input[2], 3)));
     }
 }
 

@@ -44,10 +44,7 @@ fn a_restart_sees_the_latest_of_equal_arguments() {
     }
 
     let count = State::new(0);
-    let mut app = App::with(
-        "a",
-        clone!(count, move |cx, tag| callee(cx, Tagged(tag), &count)),
-    );
+    let mut app = App::with("a", clone!(count, move |cx, tag| callee(cx, Tagged(tag), &count)));
     assert_eq!(app.set("b"), "");
     count.set(1);
     assert_eq!(app.frame(), "b1");
@@ -75,18 +72,11 @@ fn dependencies_are_those_of_the_last_run() {
     #[composable]
     fn callee(cx: &mut Composer<Ui>, count: &State<u8>, reads: bool) {
         cx.remember(|| count.get());
-        log(if reads {
-            count.get().to_string()
-        } else {
-            "idle".to_owned()
-        });
+        log(if reads { count.get().to_string() } else { "idle".to_owned() });
     }
 
     let count = State::new(0);
-    let mut app = App::with(
-        true,
-        clone!(count, move |cx, reads| callee(cx, &count, reads)),
-    );
+    let mut app = App::with(true, clone!(count, move |cx, reads| callee(cx, &count, reads)));
     assert_eq!(app.set(false), "idle");
     count.set(1);
     assert_eq!(app.frame(), "");
@@ -154,11 +144,7 @@ fn a_call_that_leaves_releases_everything_it_kept() {
         false,
         clone!(token, move |cx, shown| {
             if shown {
-                keeper(
-                    cx,
-                    std::slice::from_ref(&token),
-                    clone!(token, move || Rc::clone(&token)),
-                );
+                keeper(cx, std::slice::from_ref(&token), clone!(token, move || Rc::clone(&token)));
             }
         }),
     );
@@ -241,9 +227,7 @@ fn what_cannot_be_kept_runs_in_the_scope_of_its_caller() {
     assert!(restarts_its_caller(|cx, count| _ = returning(cx, count)));
     assert!(restarts_its_caller(|cx, count| mutating(cx, count, &mut 0)));
     assert!(restarts_its_caller(|cx, count| borrowing(cx, Some(count))));
-    assert!(restarts_its_caller(|cx, count| calling(cx, |cx| show(
-        cx, count
-    ))));
+    assert!(restarts_its_caller(|cx, count| calling(cx, |cx| show(cx, count))));
     assert!(!restarts_its_caller(restartable));
 }
 
@@ -251,11 +235,7 @@ fn what_cannot_be_kept_runs_in_the_scope_of_its_caller() {
 fn a_read_only_composable_needs_only_a_shared_composer() {
     #[composable]
     fn parity(_cx: &Composer<Ui>, count: &State<u8>) -> &'static str {
-        if count.get().is_multiple_of(2) {
-            "0"
-        } else {
-            "1"
-        }
+        if count.get().is_multiple_of(2) { "0" } else { "1" }
     }
 
     assert!(restarts_its_caller(|cx, count| text(cx, parity(cx, count))));

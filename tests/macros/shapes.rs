@@ -44,9 +44,7 @@ fn generic_functions() {
 fn functions_that_return_borrows() {
     #[composable]
     fn first<'a>(cx: &mut Composer<Ui>, items: &'a mut [u8]) -> Result<&'a mut u8, String> {
-        let index = cx
-            .remember(|| "0".parse::<usize>().ok())
-            .ok_or("no index")?;
+        let index = cx.remember(|| "0".parse::<usize>().ok()).ok_or("no index")?;
         Ok(&mut items[index])
     }
 
@@ -65,12 +63,7 @@ impl Badge {
 
     #[composable]
     fn by_reference(&self, cx: &mut Composer<Ui>, count: &State<u8>) {
-        self::log(format!(
-            "{}{}{self:?}{{self}}{}",
-            Self::PREFIX,
-            self.0,
-            count.get()
-        ));
+        self::log(format!("{}{}{self:?}{{self}}{}", Self::PREFIX, self.0, count.get()));
     }
 
     #[composable]

@@ -73,14 +73,7 @@ fn generics_patterns_and_optional_closures_reach_the_body() {
     let row = |cx: &mut Composer<Ui>, item: &u8| text(cx, &item.to_string());
     let mut app = App::with(1, move |cx, n: u8| {
         let footer = (n > 1).then_some(move |len| format!("{len}/{n}"));
-        reprise::named!(table::<_, 2>(
-            cx,
-            [7, 0],
-            &[n],
-            row,
-            footer,
-            on_shown = |it| log(it)
-        ));
+        reprise::named!(table::<_, 2>(cx, [7, 0], &[n], row, footer, on_shown = |it| log(it)));
     });
     assert_eq!(app.started, "-");
     assert_eq!(app.text(), "7-- 1");

@@ -62,34 +62,19 @@ fn comparable_types_compare_by_value() {
     assert_eq!(runs!(&Vec<u8>, Ref(vec![1]), Ref(vec![2])), ONLY_ON_CHANGE);
     assert_eq!(runs!(&[u8; 99], Ref([1; 99]), Ref([2; 99])), ONLY_ON_CHANGE);
     assert_eq!(runs!(Rc<u8>, Val(Rc::new(1)), Val(Rc::new(1))), NEVER);
-    assert_eq!(
-        runs!(Option<&'static str>, Val(Some("a")), Val(None)),
-        ONLY_ON_CHANGE
-    );
+    assert_eq!(runs!(Option<&'static str>, Val(Some("a")), Val(None)), ONLY_ON_CHANGE);
 }
 
 #[test]
 fn pointers_to_other_types_compare_by_address() {
-    assert_eq!(
-        runs!(Rc<Opaque>, Val(Rc::new(Opaque)), Val(Rc::new(Opaque))),
-        ONLY_ON_CHANGE
-    );
-    assert_eq!(
-        runs!(&Arc<Opaque>, Ref(Arc::new(Opaque)), Ref(Arc::new(Opaque))),
-        ONLY_ON_CHANGE
-    );
+    assert_eq!(runs!(Rc<Opaque>, Val(Rc::new(Opaque)), Val(Rc::new(Opaque))), ONLY_ON_CHANGE);
+    assert_eq!(runs!(&Arc<Opaque>, Ref(Arc::new(Opaque)), Ref(Arc::new(Opaque))), ONLY_ON_CHANGE);
 }
 
 #[test]
 fn states_compare_by_identity() {
-    assert_eq!(
-        runs!(State<u8>, Val(State::new(1)), Val(State::new(1))),
-        ONLY_ON_CHANGE
-    );
-    assert_eq!(
-        runs!(&State<u8>, Ref(State::new(1)), Ref(State::new(1))),
-        ONLY_ON_CHANGE
-    );
+    assert_eq!(runs!(State<u8>, Val(State::new(1)), Val(State::new(1))), ONLY_ON_CHANGE);
+    assert_eq!(runs!(&State<u8>, Ref(State::new(1)), Ref(State::new(1))), ONLY_ON_CHANGE);
 }
 
 #[test]
@@ -110,18 +95,9 @@ fn a_cell_or_trait_object_at_any_depth_counts_as_changed() {
 
 #[test]
 fn a_lock_or_atomic_directly_inside_a_pointer_counts_as_changed() {
-    assert_eq!(
-        runs!(Arc<Mutex<u8>>, Val(Arc::default()), Val(Arc::default())),
-        ALWAYS
-    );
-    assert_eq!(
-        runs!(&Arc<RwLock<u8>>, Ref(Arc::default()), Ref(Arc::default())),
-        ALWAYS
-    );
-    assert_eq!(
-        runs!(Rc<AtomicU32>, Val(Rc::default()), Val(Rc::default())),
-        ALWAYS
-    );
+    assert_eq!(runs!(Arc<Mutex<u8>>, Val(Arc::default()), Val(Arc::default())), ALWAYS);
+    assert_eq!(runs!(&Arc<RwLock<u8>>, Ref(Arc::default()), Ref(Arc::default())), ALWAYS);
+    assert_eq!(runs!(Rc<AtomicU32>, Val(Rc::default()), Val(Rc::default())), ALWAYS);
 }
 
 #[test]
@@ -152,10 +128,7 @@ fn a_stable_type_is_trusted_wherever_it_appears() {
 fn attributes_decide_for_one_parameter() {
     let lock = || Val(Arc::new(Mutex::new(1)));
     let nested = || Val(Nested(vec![None]));
-    assert_eq!(
-        runs!(#[stable] Arc<Mutex<u8>>, lock(), lock()),
-        ONLY_ON_CHANGE
-    );
+    assert_eq!(runs!(#[stable] Arc<Mutex<u8>>, lock(), lock()), ONLY_ON_CHANGE);
     assert_eq!(
         runs!(
             #[stable]
@@ -321,9 +294,6 @@ fn small_arguments_are_kept_without_allocating() {
 
     let label = State::new(String::new());
     assert_eq!(cost(move |cx| row(cx, 1, &label, true)), cost(bare));
-    assert_eq!(
-        cost(|cx| caption(cx, "twenty-four bytes at most".split_at(24).0)),
-        cost(bare)
-    );
+    assert_eq!(cost(|cx| caption(cx, "twenty-four bytes at most".split_at(24).0)), cost(bare));
     assert_eq!(cost(|cx| point(cx, &(1.0, 2.0))), cost(bare));
 }

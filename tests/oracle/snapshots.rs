@@ -25,10 +25,7 @@ impl Policy<i64> for Counter {
 
 enum Open {
     ReadOnly(Snapshot),
-    Mutable {
-        snapshot: MutableSnapshot,
-        parent: usize,
-    },
+    Mutable { snapshot: MutableSnapshot, parent: usize },
 }
 
 struct World {
@@ -64,20 +61,13 @@ impl World {
         let (sender, changes) = mpsc::channel();
         let this_thread = thread::current().id();
         Self {
-            states: program["states"]
-                .as_array()
-                .expect("states")
-                .iter()
-                .map(new_state)
-                .collect(),
+            states: program["states"].as_array().expect("states").iter().map(new_state).collect(),
             private: HashMap::new(),
             snapshots: HashMap::new(),
             changes,
             _listener: on_change(move |states| {
                 if thread::current().id() == this_thread {
-                    states
-                        .iter()
-                        .for_each(|state| sender.send(state.id).unwrap());
+                    states.iter().for_each(|state| sender.send(state.id).unwrap());
                 }
             }),
         }
@@ -104,19 +94,12 @@ impl World {
             }
             "take_mut" => {
                 let snapshot = self.enter(from, MutableSnapshot::take);
-                self.snapshots.insert(
-                    index(&step["new"]),
-                    Open::Mutable {
-                        snapshot,
-                        parent: index(from),
-                    },
-                );
+                self.snapshots
+                    .insert(index(&step["new"]), Open::Mutable { snapshot, parent: index(from) });
             }
-            "read" => assert_eq!(
-                self.enter(snap, || *state().peek()),
-                number(&step["got"]),
-                "{place}"
-            ),
+            "read" => {
+                assert_eq!(self.enter(snap, || *state().peek()), number(&step["got"]), "{place}")
+            }
             "write" => self.enter(snap, || state().set(number(&step["value"]))),
             "create" => {
                 self.private.insert(self.states.len(), index(snap));
@@ -150,12 +133,8 @@ impl World {
     }
 
     fn take_changed(&self) -> BTreeSet<usize> {
-        let position = |id| {
-            self.states
-                .iter()
-                .position(|state| state.id() == id)
-                .expect("a known state")
-        };
+        let position =
+            |id| self.states.iter().position(|state| state.id() == id).expect("a known state");
         self.changes.try_iter().map(position).collect()
     }
 }
@@ -165,16 +144,8 @@ fn every_snapshot_program_gives_what_compose_gave() {
     let programs = crate::programs("snapshots.jsonl");
     for program in &programs {
         let mut world = World::new(program);
-        for (number, step) in program["steps"]
-            .as_array()
-            .expect("steps")
-            .iter()
-            .enumerate()
-        {
-            world.run(
-                step,
-                &format!("program {}, step {number}: {step}", program["name"]),
-            );
+        for (number, step) in program["steps"].as_array().expect("steps").iter().enumerate() {
+            world.run(step, &format!("program {}, step {number}: {step}", program["name"]));
         }
     }
     println!("replayed {} snapshot programs", programs.len());

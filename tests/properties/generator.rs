@@ -11,13 +11,7 @@ const BLOCKS: usize = 4;
 /// Loops nest only until a statement may run this many times.
 const MAX_COPIES: usize = 60;
 
-const BASICS: &[Kind] = &[
-    Kind::Node,
-    Kind::Remember,
-    Kind::Call,
-    Kind::When,
-    Kind::Unless,
-];
+const BASICS: &[Kind] = &[Kind::Node, Kind::Remember, Kind::Call, Kind::When, Kind::Unless];
 const FEATURES: &[&[Kind]] = &[
     &[Kind::BoundNode, Kind::UndoneNode],
     &[Kind::Lifecycle, Kind::Effect, Kind::SideEffect, Kind::Task],
@@ -26,21 +20,11 @@ const FEATURES: &[&[Kind]] = &[
     &[Kind::Derived],
     &[Kind::Memo],
     &[Kind::Keyed(0), Kind::Keyed(1), Kind::Keyed(WIDE_LIST)],
-    &[
-        Kind::Items(0),
-        Kind::PureItems(1),
-        Kind::Items(WIDE_LIST),
-        Kind::PureItems(WIDE_LIST),
-    ],
+    &[Kind::Items(0), Kind::PureItems(1), Kind::Items(WIDE_LIST), Kind::PureItems(WIDE_LIST)],
     &[Kind::Subcompose(0), Kind::Subcompose(1)],
     &[Kind::ProvideDynamic, Kind::ProvideStatic],
     &[Kind::Reusable, Kind::Active, Kind::UnreusableNode],
-    &[
-        Kind::Place(1),
-        Kind::Place(1),
-        Kind::Place(2),
-        Kind::Place(3),
-    ],
+    &[Kind::Place(1), Kind::Place(1), Kind::Place(2), Kind::Place(3)],
     &[Kind::Child],
     &[Kind::Boundary, Kind::Boundary, Kind::Fail, Kind::Panic],
     &[Kind::EchoInBody(0), Kind::EchoInEffect(1)],
@@ -78,12 +62,7 @@ fn draft(rng: &mut Rng, size: usize, wide: bool) -> Program {
     let features = FEATURES.iter().filter(|_| rng.usize(..10) < share);
     let mut kinds: Vec<_> = features.copied().flatten().chain(BASICS).copied().collect();
     kinds.retain(|&kind| wide || copies_of(kind) < MAX_COPIES);
-    let mut generator = Generator {
-        rng,
-        kinds,
-        block: 0,
-        statements_left: size,
-    };
+    let mut generator = Generator { rng, kinds, block: 0, statements_left: size };
     let mut blocks = vec![Block::new()];
     while generator.statements_left > 0 && blocks[0].len() < 6 {
         blocks[0].extend(generator.block(5, 1));
@@ -124,9 +103,7 @@ fn has_body(kind: Kind) -> bool {
 
 impl Generator<'_> {
     fn block(&mut self, depth: usize, copies: usize) -> Block {
-        (0..self.rng.usize(1..=3))
-            .map(|_| Rc::new(self.statement(depth, copies)))
-            .collect()
+        (0..self.rng.usize(1..=3)).map(|_| Rc::new(self.statement(depth, copies))).collect()
     }
 
     fn statement(&mut self, depth: usize, copies: usize) -> Statement {
@@ -141,23 +118,13 @@ impl Generator<'_> {
                 break kind;
             }
         };
-        let depth = if copies_of(kind) == MAX_COPIES {
-            depth.min(2)
-        } else {
-            depth
-        };
+        let depth = if copies_of(kind) == MAX_COPIES { depth.min(2) } else { depth };
         let body = match has_body(kind) && !is_leaf {
             true => self.block(depth - 1, copies * copies_of(kind)),
             false => Block::new(),
         };
         let terms = (0..self.rng.usize(1..=2)).map(|_| self.term()).collect();
-        Statement {
-            kind,
-            terms,
-            body,
-            id: 0,
-            site: 0,
-        }
+        Statement { kind, terms, body, id: 0, site: 0 }
     }
 
     fn term(&mut self) -> Term {

@@ -51,18 +51,14 @@ impl Identities {
             );
             let token = expected.token.zip(properties.token.map(Thing::Token));
             let things = token.map(|token| (token, expected.in_movable));
-            for ((identity, thing), roams) in things
-                .into_iter()
-                .chain([((expected.node, Thing::Node(node)), roams)])
+            for ((identity, thing), roams) in
+                things.into_iter().chain([((expected.node, Thing::Node(node)), roams)])
             {
                 let former = before.things.get(&identity);
                 let must_keep =
                     keeps == Keeps::All || (keeps == Keeps::AllButMovables && !expected.in_movable);
                 if former != Some(&thing) {
-                    assert!(
-                        former.is_none() || !must_keep,
-                        "#{statement} has lost its {former:?}"
-                    );
+                    assert!(former.is_none() || !must_keep, "#{statement} has lost its {former:?}");
                     assert!(
                         roams || !before.seen.contains(&thing),
                         "#{statement} has another's {thing:?}"

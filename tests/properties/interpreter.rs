@@ -59,10 +59,7 @@ fn wrapper(cx: &mut Composer<Stage>, content: impl Fn(&mut Composer<Stage>) + 's
 /// The sum of the terms that are not state, and the states that are left to add.
 fn split(cx: &Cx, statement: &Statement, argument: u32) -> (u32, Vec<State<u32>>) {
     let (mut sum, mut states) = (0, Vec::new());
-    let local = |local| {
-        cx.local::<Option<Value>>(local)
-            .map_or(0, |value| value.number)
-    };
+    let local = |local| cx.local::<Option<Value>>(local).map_or(0, |value| value.number);
     for term in &statement.terms {
         match *term {
             Term::One => sum += 1,
@@ -87,9 +84,7 @@ fn evaluate(cx: &Cx, statement: &Statement, argument: u32) -> u32 {
 
 #[track_caller]
 fn node<'a>(cx: &'a mut Cx, statement: &Statement) -> NodeBuilder<'a, Stage> {
-    cx.node(Stage::make).set(statement.id, |stage, node, id| {
-        stage.edit(node).statement = id
-    })
+    cx.node(Stage::make).set(statement.id, |stage, node, id| stage.edit(node).statement = id)
 }
 
 fn show(stage: &mut Stage, node: &Node, value: &Value) {
@@ -98,26 +93,19 @@ fn show(stage: &mut Stage, node: &Node, value: &Value) {
 
 #[track_caller]
 fn execute(cx: &mut Cx, statement: &Rc<Statement>, argument: u32) {
-    let Statement {
-        kind, ref body, id, ..
-    } = **statement;
+    let Statement { kind, ref body, id, .. } = **statement;
     let value = |cx: &Cx| evaluate(cx, statement, argument);
     let content = |cx: &mut Cx| run(cx, body, argument);
     let owned = statement.clone();
     match kind {
         Kind::Node | Kind::UnreusableNode => {
             let value = Value::new(value(cx));
-            node(cx, statement)
-                .reusable(kind == Kind::Node)
-                .set(&value, show)
-                .children(content);
+            node(cx, statement).reusable(kind == Kind::Node).set(&value, show).children(content);
         }
         Kind::BoundNode => {
             let (sum, states) = split(cx, statement, argument);
             let set = |stage: &mut Stage, node: &Node, value| stage.edit(node).value = Some(value);
-            node(cx, statement)
-                .bind(move || add(sum, &states), set)
-                .children(content);
+            node(cx, statement).bind(move || add(sum, &states), set).children(content);
         }
         Kind::UndoneNode => {
             let value = Value::new(value(cx));
@@ -133,9 +121,8 @@ fn execute(cx: &mut Cx, statement: &Rc<Statement>, argument: u32) {
                 hazard(Hazard::Remember);
                 Rc::new(Token::new((id, key.number)))
             });
-            node(cx, statement).set(token.value.serial, |stage, node, token| {
-                stage.edit(node).token = Some(token)
-            });
+            node(cx, statement)
+                .set(token.value.serial, |stage, node, token| stage.edit(node).token = Some(token));
         }
         Kind::Lifecycle => drop(cx.remember_lifecycle(&Value::new(value(cx) % 3), |key| {
             hazard(Hazard::Remember);
@@ -215,9 +202,8 @@ fn execute(cx: &mut Cx, statement: &Rc<Statement>, argument: u32) {
             let value = Value::new(value(cx));
             cx.group(|cx| {
                 let root = cx.remember(serial);
-                node(cx, statement).set(root, |stage, node, root| {
-                    stage.edit(node).portal = Some(root)
-                });
+                node(cx, statement)
+                    .set(root, |stage, node, root| stage.edit(node).portal = Some(root));
                 cx.child_composition(Node::Root(root), move |cx| {
                     run(cx, &owned.body, value.number)
                 });

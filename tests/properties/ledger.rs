@@ -44,10 +44,7 @@ pub(crate) struct Ledger {
 impl Ledger {
     /// Starts an empty ledger, in which the hazard with the number `panic_at` panics.
     pub(crate) fn begin(panic_at: Option<usize>) {
-        LEDGER.set(Self {
-            panic_at,
-            ..Self::default()
-        });
+        LEDGER.set(Self { panic_at, ..Self::default() });
         STRUCK.set(None);
     }
 }
@@ -154,10 +151,7 @@ pub(crate) struct Token {
 impl Token {
     pub(crate) fn new(holding: Holding) -> Self {
         ledger(|ledger| *ledger.holdings.entry(holding).or_default() += 1);
-        Self {
-            holding,
-            value: Value::new(0),
-        }
+        Self { holding, value: Value::new(0) }
     }
 }
 
@@ -181,28 +175,20 @@ enum Phase {
 
 impl Witness {
     pub(crate) fn new(holding: Holding) -> Self {
-        Self {
-            holding,
-            phase: RefCell::new(Phase::New),
-        }
+        Self { holding, phase: RefCell::new(Phase::New) }
     }
 }
 
 impl Lifecycle for Witness {
     fn remembered(&self) {
-        let before = self.phase.replace(Phase::Remembered {
-            _token: Token::new(self.holding),
-        });
+        let before = self.phase.replace(Phase::Remembered { _token: Token::new(self.holding) });
         complain_unless(matches!(before, Phase::New), "remembered out of turn");
         hazard(Hazard::Setup);
     }
 
     fn forgotten(&self) {
         let before = self.phase.replace(Phase::Over);
-        complain_unless(
-            matches!(before, Phase::Remembered { .. }),
-            "forgotten out of turn",
-        );
+        complain_unless(matches!(before, Phase::Remembered { .. }), "forgotten out of turn");
         hazard(Hazard::Cleanup);
     }
 

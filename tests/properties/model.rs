@@ -69,30 +69,15 @@ impl Model {
     /// Nodes last for one `mounting`, and remembered values for one `usage` of it.
     pub(crate) fn of(program: &Program, world: &World, mounting: u64, usage: u64) -> Self {
         let values = mix((mounting, usage));
-        let top = Place {
-            nodes: mounting,
-            values,
-            surroundings: values,
-            ..Place::default()
-        };
+        let top = Place { nodes: mounting, values, surroundings: values, ..Place::default() };
         let evaluate = |placed| {
             let (occurrences, model) = Default::default();
-            let mut evaluation = Evaluation {
-                program,
-                world,
-                placed,
-                occurrences,
-                model,
-            };
+            let mut evaluation = Evaluation { program, world, placed, occurrences, model };
             evaluation.block(&program.0[0], top);
             evaluation.model
         };
         let first = evaluate(&[]);
-        if first.placed.is_empty() {
-            first
-        } else {
-            evaluate(&first.placed)
-        }
+        if first.placed.is_empty() { first } else { evaluate(&first.placed) }
     }
 
     pub(crate) fn text(&self, deep: bool) -> String {
@@ -101,20 +86,14 @@ impl Model {
 
     pub(crate) fn counted_holdings(&self) -> BTreeMap<Holding, usize> {
         let mut counts = BTreeMap::new();
-        self.holdings
-            .iter()
-            .for_each(|&holding| *counts.entry(holding).or_default() += 1);
+        self.holdings.iter().for_each(|&holding| *counts.entry(holding).or_default() += 1);
         counts
     }
 }
 
 fn text(nodes: &[Expected], deep: bool) -> String {
     let describe = |node: &Expected| {
-        let children = if deep || !node.is_host {
-            &node.children[..]
-        } else {
-            &[]
-        };
+        let children = if deep || !node.is_host { &node.children[..] } else { &[] };
         label(node.statement, node.value, &text(children, deep))
     };
     nodes.iter().map(describe).collect::<Vec<_>>().join(" ")
@@ -128,42 +107,26 @@ impl Place {
     /// A place whose remembered values last only as long as `key` does.
     fn reset_by(self, key: u32) -> Self {
         let values = mix((self.values, key));
-        Self {
-            values,
-            surroundings: values,
-            ..self
-        }
+        Self { values, surroundings: values, ..self }
     }
 
     /// A place whose nodes are not reused.
     fn unreusable(self) -> Self {
-        Self {
-            nodes: self.values,
-            ..self
-        }
+        Self { nodes: self.values, ..self }
     }
 }
 
 impl Evaluation<'_> {
     fn block(&mut self, block: &Block, place: Place) {
-        block
-            .iter()
-            .for_each(|statement| self.statement(statement, place));
+        block.iter().for_each(|statement| self.statement(statement, place));
     }
 
     /// Inside the next group that `statement` opens with `key`.
     fn inside(&mut self, statement: &Statement, key: u32, place: Place) -> Place {
-        let count = self
-            .occurrences
-            .entry(mix((place.values, statement.id, key)))
-            .or_default();
+        let count = self.occurrences.entry(mix((place.values, statement.id, key))).or_default();
         *count += 1;
         let step = |outer| mix((outer, statement.id, key, *count));
-        Place {
-            values: step(place.values),
-            nodes: step(place.nodes),
-            ..place
-        }
+        Place { values: step(place.values), nodes: step(place.nodes), ..place }
     }
 
     /// Adds a node whose children are what `content` adds.
@@ -201,24 +164,15 @@ impl Evaluation<'_> {
     }
 
     fn statement(&mut self, statement: &Statement, place: Place) {
-        let Statement {
-            kind, ref body, id, ..
-        } = *statement;
+        let Statement { kind, ref body, id, .. } = *statement;
         let value = self.value(statement, place);
-        let key = if kind == Kind::Key {
-            value % 3
-        } else {
-            u32::MAX
-        };
+        let key = if kind == Kind::Key { value % 3 } else { u32::MAX };
         let inside = self.inside(statement, key, place);
         match kind {
             Kind::Node | Kind::BoundNode | Kind::UndoneNode | Kind::UnreusableNode => {
                 let value = Some(value).filter(|value| kind != Kind::UndoneNode || value % 2 == 1);
-                let inside = if kind == Kind::UnreusableNode {
-                    inside.unreusable()
-                } else {
-                    inside
-                };
+                let inside =
+                    if kind == Kind::UnreusableNode { inside.unreusable() } else { inside };
                 self.node(statement, value, inside, |this| this.block(body, inside));
             }
             Kind::Remember => {
@@ -244,16 +198,8 @@ impl Evaluation<'_> {
             Kind::Group | Kind::Key => self.block(body, inside),
             Kind::Repeat => (0..value % 4).for_each(|index| self.block(body, inside.with(index))),
             Kind::Keyed(list) | Kind::Items(list) | Kind::PureItems(list) => {
-                let parent = if kind == Kind::Keyed(list) {
-                    place
-                } else {
-                    inside
-                };
-                let base = if kind == Kind::Items(list) {
-                    place.argument
-                } else {
-                    0
-                };
+                let parent = if kind == Kind::Keyed(list) { place } else { inside };
+                let base = if kind == Kind::Items(list) { place.argument } else { 0 };
                 for (key, payload) in self.world.rows(list) {
                     let row = self.inside(statement, key, parent);
                     self.block(body, row.with(base + payload));
@@ -263,38 +209,20 @@ impl Evaluation<'_> {
                 self.node(statement, None, inside, |this| {
                     for (key, payload) in this.world.distinct_rows(list) {
                         let item = inside.reset_by(key).unreusable().with(payload);
-                        this.block(
-                            body,
-                            Place {
-                                may_be_recycled: true,
-                                ..item
-                            },
-                        );
+                        this.block(body, Place { may_be_recycled: true, ..item });
                     }
                 });
             }
-            Kind::ProvideDynamic => self.block(
-                body,
-                Place {
-                    locals: [value, place.locals[1]],
-                    ..place
-                },
-            ),
-            Kind::ProvideStatic => self.block(
-                body,
-                Place {
-                    locals: [place.locals[0], value],
-                    ..place
-                },
-            ),
+            Kind::ProvideDynamic => {
+                self.block(body, Place { locals: [value, place.locals[1]], ..place })
+            }
+            Kind::ProvideStatic => {
+                self.block(body, Place { locals: [place.locals[0], value], ..place })
+            }
             Kind::Reusable => self.block(body, inside.reset_by(value % 3)),
-            Kind::Active if value.is_multiple_of(2) => self.block(
-                body,
-                Place {
-                    may_be_recycled: true,
-                    ..inside.reset_by(0)
-                },
-            ),
+            Kind::Active if value.is_multiple_of(2) => {
+                self.block(body, Place { may_be_recycled: true, ..inside.reset_by(0) })
+            }
             Kind::Active => {}
             Kind::Place(block) => self.place(block, inside.with(value)),
             Kind::Child => {
@@ -310,38 +238,16 @@ impl Evaluation<'_> {
     /// Content with one place is known by itself, and content with several by its place.
     fn place(&mut self, block: usize, inside: Place) {
         self.model.placed.push(block);
-        let is_alone = self
-            .placed
-            .iter()
-            .filter(|&&placed| placed == block)
-            .count()
-            == 1;
-        let values = if is_alone {
-            mix((block, inside.surroundings))
-        } else {
-            inside.values
-        };
-        let inside = Place {
-            values,
-            nodes: values,
-            in_movable: true,
-            ..inside
-        };
+        let is_alone = self.placed.iter().filter(|&&placed| placed == block).count() == 1;
+        let values = if is_alone { mix((block, inside.surroundings)) } else { inside.values };
+        let inside = Place { values, nodes: values, in_movable: true, ..inside };
         self.block(&self.program.0[block], inside);
     }
 
     fn boundary(&mut self, statement: &Statement, inside: Place) {
-        let Model {
-            nodes,
-            holdings,
-            placed,
-            fails,
-            ..
-        } = &mut self.model;
-        let (lengths, failed) = (
-            [nodes.len(), holdings.len(), placed.len()],
-            std::mem::take(fails),
-        );
+        let Model { nodes, holdings, placed, fails, .. } = &mut self.model;
+        let (lengths, failed) =
+            ([nodes.len(), holdings.len(), placed.len()], std::mem::take(fails));
         self.block(&statement.body, inside);
         if std::mem::replace(&mut self.model.fails, failed) {
             self.model.nodes.truncate(lengths[0]);
@@ -349,11 +255,7 @@ impl Evaluation<'_> {
             self.model.placed.truncate(lengths[2]);
             self.model.catches = true;
             // The host resets it at every step, so the fallback may or may not be made again.
-            let fallback = Place {
-                nodes: mix(serial()),
-                may_be_recycled: true,
-                ..inside
-            };
+            let fallback = Place { nodes: mix(serial()), may_be_recycled: true, ..inside };
             self.node(statement, None, fallback, |_| {});
         }
     }

@@ -62,40 +62,21 @@ fn check(content: fn(&mut Composer<RecordingTree>, &StateList<u32>)) {
                     _ => {}
                 }
             }
-            let arrived = new
-                .iter()
-                .filter(|key| !old.contains(key))
-                .map(|&key| weight(key));
+            let arrived = new.iter().filter(|key| !old.contains(key)).map(|&key| weight(key));
             let best = (fewest_moves(&old, &new), arrived.sum());
-            assert_eq!(
-                (moved, inserted),
-                best,
-                "REPRISE_SEED={seed}: {old:?} to {new:?}"
-            );
+            assert_eq!((moved, inserted), best, "REPRISE_SEED={seed}: {old:?} to {new:?}");
             let labels = new
                 .iter()
                 .flat_map(|key| (0..weight(*key)).map(move |part| format!("{key}.{part}")));
-            assert_eq!(
-                host.text(),
-                labels.collect::<Vec<_>>().join(", "),
-                "REPRISE_SEED={seed}"
-            );
-            assert_eq!(
-                check_invariants(host.recomposer()),
-                Ok(()),
-                "REPRISE_SEED={seed}"
-            );
+            assert_eq!(host.text(), labels.collect::<Vec<_>>().join(", "), "REPRISE_SEED={seed}");
+            assert_eq!(check_invariants(host.recomposer()), Ok(()), "REPRISE_SEED={seed}");
         }
     }
 }
 
 #[test]
 fn a_keyed_loop_moves_the_fewest_nodes() {
-    check(|cx, list| {
-        list.read()
-            .iter()
-            .for_each(|&key| cx.key(key, |cx| row(cx, key)))
-    });
+    check(|cx, list| list.read().iter().for_each(|&key| cx.key(key, |cx| row(cx, key))));
 }
 
 #[test]

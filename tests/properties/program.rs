@@ -84,10 +84,7 @@ pub(crate) struct Program(pub(crate) Vec<Block>);
 impl Kind {
     /// Whether the body runs in the group of the statement itself.
     pub(crate) fn shares_group(self) -> bool {
-        matches!(
-            self,
-            Self::When | Self::Unless | Self::ProvideDynamic | Self::ProvideStatic
-        )
+        matches!(self, Self::When | Self::Unless | Self::ProvideDynamic | Self::ProvideStatic)
     }
 }
 
@@ -101,19 +98,13 @@ impl Program {
                 *ids += 1;
                 *sites += 1;
                 let own = &mut 0;
-                let sites = if statement.kind.shares_group() {
-                    &mut *sites
-                } else {
-                    own
-                };
+                let sites = if statement.kind.shares_group() { &mut *sites } else { own };
                 number(&mut statement.body, ids, sites);
                 statement.site < SITES
             });
         }
         let mut ids = 0;
-        blocks
-            .iter_mut()
-            .for_each(|block| number(block, &mut ids, &mut 0));
+        blocks.iter_mut().for_each(|block| number(block, &mut ids, &mut 0));
         Self(blocks)
     }
 
@@ -142,23 +133,12 @@ impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fn print(block: &Block, depth: usize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             block.iter().try_for_each(|statement| {
-                let Statement {
-                    kind,
-                    terms,
-                    body,
-                    id,
-                    ..
-                } = &**statement;
+                let Statement { kind, terms, body, id, .. } = &**statement;
                 writeln!(f, "{}#{id} {kind:?} {terms:?}", "  ".repeat(depth))?;
                 print(body, depth + 1, f)
             })
         }
-        for (index, block) in self
-            .0
-            .iter()
-            .enumerate()
-            .filter(|(_, block)| !block.is_empty())
-        {
+        for (index, block) in self.0.iter().enumerate().filter(|(_, block)| !block.is_empty()) {
             writeln!(f, "block {index}:")?;
             print(block, 1, f)?;
         }

@@ -30,22 +30,10 @@ pub(crate) enum Action {
 /// Half of all scripts only edit and settle, which lets the most be checked.
 pub(crate) fn script(rng: &mut Rng, steps: usize) -> Vec<Action> {
     let meddles = rng.bool();
-    let wide = if rng.u8(..40) == 0 {
-        900
-    } else {
-        rng.usize(20..80)
-    };
-    let fill = |(list, count)| Edit::List {
-        list,
-        how: ListEdit::Insert(count),
-        seed: rng.u8(..),
-    };
-    let mut script: Vec<_> = [3, 3, wide]
-        .into_iter()
-        .enumerate()
-        .map(fill)
-        .map(Action::Edit)
-        .collect();
+    let wide = if rng.u8(..40) == 0 { 900 } else { rng.usize(20..80) };
+    let fill = |(list, count)| Edit::List { list, how: ListEdit::Insert(count), seed: rng.u8(..) };
+    let mut script: Vec<_> =
+        [3, 3, wide].into_iter().enumerate().map(fill).map(Action::Edit).collect();
     for _ in 0..steps {
         script.push(Action::Settle);
         for _ in 0..rng.usize(1..=4) {
@@ -68,27 +56,17 @@ fn meddling(rng: &mut Rng) -> Action {
         3 => Action::DisposeComposition,
         4..=5 => Action::Pause,
         6..=9 => Action::Resume(rng.usize(1..8)),
-        10..=12 => Action::Prefetch {
-            key: rng.u32(..5),
-            slices: rng.usize(1..4),
-        },
+        10..=12 => Action::Prefetch { key: rng.u32(..5), slices: rng.usize(1..4) },
         _ => Action::Slices(rng.usize(1..8)),
     }
 }
 
 pub(crate) fn edit(rng: &mut Rng) -> Edit {
     if rng.u8(..5) < 3 {
-        return Edit::Set {
-            state: rng.usize(..STATES),
-            value: rng.u32(..4),
-        };
+        return Edit::Set { state: rng.usize(..STATES), value: rng.u32(..4) };
     }
     let list = rng.usize(..LISTS);
-    let count = if list == WIDE_LIST && rng.bool() {
-        rng.usize(1..40)
-    } else {
-        rng.usize(1..3)
-    };
+    let count = if list == WIDE_LIST && rng.bool() { rng.usize(1..40) } else { rng.usize(1..3) };
     let how = match rng.u8(..12) {
         0..=2 => ListEdit::Insert(count),
         3..=5 => ListEdit::Remove(count),
@@ -98,9 +76,5 @@ pub(crate) fn edit(rng: &mut Rng) -> Edit {
         10 => ListEdit::Reverse,
         _ => ListEdit::Shuffle,
     };
-    Edit::List {
-        list,
-        how,
-        seed: rng.u8(..),
-    }
+    Edit::List { list, how, seed: rng.u8(..) }
 }

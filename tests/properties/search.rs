@@ -22,9 +22,7 @@ pub(crate) struct Case {
 }
 
 fn variable(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| {
-        text.parse().expect("the variable holds a number")
-    })
+    std::env::var(name).map_or(default, |text| text.parse().expect("the variable holds a number"))
 }
 
 /// `count`, times `REPRISE_SCALE`.
@@ -52,10 +50,8 @@ pub(crate) fn search(
             Ok(count) => frames += count,
             Err(failure) => {
                 let (Case { program, script }, failure) = shrink(case, failure, &property);
-                let script: String = script
-                    .iter()
-                    .map(|action| format!("  {action:?}\n"))
-                    .collect();
+                let script: String =
+                    script.iter().map(|action| format!("  {action:?}\n")).collect();
                 eprintln!(
                     "REPRISE_SEED={seed} fails. Cut down:\n{program}script:\n{script}{failure}"
                 );
@@ -88,9 +84,7 @@ pub(crate) fn run(case: &Case, faults: Faults) -> Tally {
 }
 
 fn is_tree(file: &str) -> bool {
-    ["recording.rs", "tree.rs", "stage.rs"]
-        .iter()
-        .any(|name| file.ends_with(name))
+    ["recording.rs", "tree.rs", "stage.rs"].iter().any(|name| file.ends_with(name))
 }
 
 fn attempt(case: &Case, property: &impl Fn(&Case) -> usize) -> Result<usize, String> {
@@ -114,10 +108,9 @@ fn attempt(case: &Case, property: &impl Fn(&Case) -> usize) -> Result<usize, Str
     let reports = REPORTS.take().unwrap_or_default();
     match outcome {
         Ok(frames) => Ok(frames),
-        _ if reports.is_empty() => Err(format!(
-            "{:?} {injected:?}\nthe panic escaped",
-            FAULTS.get()
-        )),
+        _ if reports.is_empty() => {
+            Err(format!("{:?} {injected:?}\nthe panic escaped", FAULTS.get()))
+        }
         _ => Err(format!("{:?} {injected:?}\n{reports}", FAULTS.get())),
     }
 }
@@ -144,37 +137,21 @@ fn shrink(
 fn simplifications(case: &Case) -> Vec<Case> {
     let mut cases = Vec::new();
     let Case { program, script } = case;
-    for len in (1..4)
-        .rev()
-        .map(|halvings| script.len() >> halvings)
-        .filter(|&len| len > 0)
-    {
-        cases.push(Case {
-            program: program.clone(),
-            script: script[..len].to_vec(),
-        });
+    for len in (1..4).rev().map(|halvings| script.len() >> halvings).filter(|&len| len > 0) {
+        cases.push(Case { program: program.clone(), script: script[..len].to_vec() });
     }
     for (index, block) in program.0.iter().enumerate() {
         for simpler in simpler_blocks(block) {
             let mut blocks = program.0.clone();
             blocks[index] = simpler;
-            cases.push(Case {
-                program: Program::numbered(blocks),
-                script: script.clone(),
-            });
+            cases.push(Case { program: Program::numbered(blocks), script: script.clone() });
         }
     }
     for index in (0..script.len()).rev() {
         for count in [2, 1] {
-            let script = [
-                &script[..index],
-                script.get(index + count..).unwrap_or_default(),
-            ]
-            .concat();
-            cases.push(Case {
-                program: program.clone(),
-                script,
-            });
+            let script =
+                [&script[..index], script.get(index + count..).unwrap_or_default()].concat();
+            cases.push(Case { program: program.clone(), script });
         }
     }
     cases

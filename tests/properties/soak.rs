@@ -12,8 +12,7 @@ static CYCLE: Local<u64> = Local::new(|| 0);
 
 #[composable(inline)]
 fn number(cx: &mut Composer<Ui>, value: u64) {
-    cx.node(|ui| ui.add(0))
-        .set(value, |ui, node, value| ui[*node] = value);
+    cx.node(|ui| ui.add(0)).set(value, |ui, node, value| ui[*node] = value);
 }
 
 /// Uses most features once, and reads state that outlives it.
@@ -80,8 +79,5 @@ fn mount_and_unmount_cycles_keep_memory_flat() {
     cycles(WARM_UP);
     let count = scaled(1000);
     let growth = allocation_counter::measure(|| cycles(count)).bytes_current;
-    assert!(
-        growth <= SLACK_BYTES,
-        "{count} cycles have kept {growth} bytes"
-    );
+    assert!(growth <= SLACK_BYTES, "{count} cycles have kept {growth} bytes");
 }

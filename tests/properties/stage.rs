@@ -48,17 +48,12 @@ impl Stage {
     pub(crate) fn edit(&mut self, node: &Node) -> &mut Properties {
         hazard(Hazard::Applier);
         let node = self.id(node);
-        self.properties
-            .get_mut(&node)
-            .expect("the node is not released")
+        self.properties.get_mut(&node).expect("the node is not released")
     }
 
     /// The active nodes right under a root.
     pub(crate) fn top(&self, root: u64) -> Vec<NodeId> {
-        self.roots
-            .get(&root)
-            .map(|&root| self.active_children(root))
-            .unwrap_or_default()
+        self.roots.get(&root).map(|&root| self.active_children(root)).unwrap_or_default()
     }
 
     /// The active nodes right under a node, or under its portal.
@@ -74,11 +69,8 @@ impl Stage {
         let describe = |node: &NodeId| {
             let properties = &self.properties[node];
             let shown = deep || (properties.portal.is_none() && properties.layout.is_none());
-            let children = if shown {
-                self.text(&self.children(*node), deep)
-            } else {
-                String::new()
-            };
+            let children =
+                if shown { self.text(&self.children(*node), deep) } else { String::new() };
             label(properties.statement, properties.value, &children)
         };
         nodes.iter().map(describe).collect::<Vec<_>>().join(" ")
@@ -86,18 +78,15 @@ impl Stage {
 
     fn active_children(&self, parent: NodeId) -> Vec<NodeId> {
         let children = self.tree.nodes().children(parent).iter().copied();
-        children
-            .filter(|child| !self.properties[child].inactive)
-            .collect()
+        children.filter(|child| !self.properties[child].inactive).collect()
     }
 
     fn id(&mut self, node: &Node) -> NodeId {
         match *node {
             Node::Made(node) => node,
-            Node::Root(root) => *self
-                .roots
-                .entry(root)
-                .or_insert_with(|| self.tree.add_root("root")),
+            Node::Root(root) => {
+                *self.roots.entry(root).or_insert_with(|| self.tree.add_root("root"))
+            }
         }
     }
 }

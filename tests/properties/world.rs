@@ -98,10 +98,7 @@ impl World {
     /// Everything that a program can read.
     pub(crate) fn contents(&self) -> impl PartialEq + use<> {
         let states: Vec<_> = self.states.iter().map(State::get).collect();
-        (
-            states,
-            (0..LISTS).map(|list| self.rows(list)).collect::<Vec<_>>(),
-        )
+        (states, (0..LISTS).map(|list| self.rows(list)).collect::<Vec<_>>())
     }
 
     /// The key and the payload of each row.
@@ -129,35 +126,20 @@ impl World {
     fn edit_list(&self, index: usize, how: ListEdit, rng: &mut Rng) {
         let (list, len) = (&self.lists[index], self.lists[index].len());
         // Duplicate keys are the rule in a short list, and the exception in the wide one.
-        let (keys, max_len) = if index == WIDE_LIST {
-            (len as u32 * 20 + 2000, 1200)
-        } else {
-            (5, 5)
-        };
+        let (keys, max_len) =
+            if index == WIDE_LIST { (len as u32 * 20 + 2000, 1200) } else { (5, 5) };
         let (here, there) = (rng.usize(..len.max(1)), rng.usize(..len.max(1)));
         match how {
             ListEdit::Insert(count) => {
                 let place = rng.usize(..=len);
-                let row = |_| Row {
-                    key: rng.u32(..keys),
-                    payload: rng.u32(..8),
-                };
+                let row = |_| Row { key: rng.u32(..keys), payload: rng.u32(..8) };
                 list.splice(place..place, (0..count.min(max_len - len)).map(row));
             }
             _ if len == 0 => {}
             ListEdit::Remove(count) => drop(list.drain(here..len.min(here + count))),
             ListEdit::Change => {
-                let key = list
-                    .get(if rng.u8(..4) == 0 { there } else { here })
-                    .unwrap()
-                    .key;
-                list.set(
-                    here,
-                    Row {
-                        key,
-                        payload: rng.u32(..8),
-                    },
-                );
+                let key = list.get(if rng.u8(..4) == 0 { there } else { here }).unwrap().key;
+                list.set(here, Row { key, payload: rng.u32(..8) });
             }
             ListEdit::Swap => list.swap(here, there),
             ListEdit::Move => list.insert(there, list.remove(here)),

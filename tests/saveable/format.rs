@@ -26,8 +26,7 @@ fn program(cx: &mut Cx) {
     (0..3).for_each(|_| number(cx, "count", 0));
     cx.key((7, "row"), |cx| number(cx, "count", 0));
     cx.key([1_u8, 2], |cx| number(cx, "count", 0));
-    cx.state_holder("tabs")
-        .provide(cx, "inbox", |cx| number(cx, "scroll", 0));
+    cx.state_holder("tabs").provide(cx, "inbox", |cx| number(cx, "scroll", 0));
     let note = cx.saveable_with("note", (5, "en"), |_| Note::Empty);
     text(cx, format!("{:?}", note.get()));
 }
@@ -61,11 +60,7 @@ fn a_file_that_an_editor_has_saved_reads_the_same() {
 fn newer_versions_and_other_files_are_refused() {
     let newer = refusal(VERSION_1.replace("state 1", "state 2")).unwrap();
     assert_eq!(newer, RestoreError::NewerVersion(2));
-    assert!(
-        newer
-            .to_string()
-            .contains("version 2, and this program reads up to version 1")
-    );
+    assert!(newer.to_string().contains("version 2, and this program reads up to version 1"));
     for other in [&b""[..], b"{\"count\": 1}", b"\xff\xfer\0e\0"] {
         assert_eq!(refusal(other), Some(RestoreError::NotSavedState));
     }
@@ -89,11 +84,7 @@ fn lost_from(data: &[u8]) -> usize {
     let app = App::restored(data, |_| {});
     let saved = app.registry.save();
     let entries: Vec<_> = saved.lines().filter(|line| line.contains('\t')).collect();
-    assert!(
-        entries
-            .iter()
-            .all(|entry| VERSION_1.lines().any(|line| line == *entry))
-    );
+    assert!(entries.iter().all(|entry| VERSION_1.lines().any(|line| line == *entry)));
     let lost = 7 - entries.len();
     assert!(lost == 0 || !app.problems().is_empty());
     lost
@@ -105,10 +96,7 @@ fn any_damaged_byte_costs_only_the_lines_that_it_touches() {
         for damage in [byte ^ 1, b'\n', b'\t', b'"', 0xff] {
             let mut data = VERSION_1.as_bytes().to_vec();
             data[at] = damage;
-            assert!(
-                lost_from(&data) <= 1 + usize::from(byte == b'\n'),
-                "byte {at}"
-            );
+            assert!(lost_from(&data) <= 1 + usize::from(byte == b'\n'), "byte {at}");
         }
     }
 }
@@ -118,10 +106,7 @@ fn a_file_cut_anywhere_keeps_its_whole_lines() {
     for end in "reprise-saved-state 1".len()..VERSION_1.len() {
         let data = &VERSION_1.as_bytes()[..end];
         let breaks = data.iter().filter(|&&byte| byte == b'\n').count();
-        assert!(
-            7 - lost_from(data) >= breaks.saturating_sub(1),
-            "cut at {end}"
-        );
+        assert!(7 - lost_from(data) >= breaks.saturating_sub(1), "cut at {end}");
     }
 }
 
@@ -131,17 +116,9 @@ fn missing_repeated_and_senseless_lines_are_reported() {
     let kinds = |with: &str| App::restored(VERSION_1.replace(entry, with), program).kinds();
     assert_eq!(kinds(""), [ProblemKind::Incomplete]);
     assert_eq!(kinds(&format!("{entry}\n{entry}")), [ProblemKind::Damaged]);
-    for path in [
-        "[]",
-        "[Int(1)]",
-        r#"[Holder("tabs",0),Value("n",0)]"#,
-        "[Other]",
-    ] {
+    for path in ["[]", "[Int(1)]", r#"[Holder("tabs",0),Value("n",0)]"#, "[Other]"] {
         let fields = format!("{path}\t()\t1");
         let sum = crc32fast::hash(format!("1\t{fields}").as_bytes());
-        assert_eq!(
-            kinds(&format!("{sum:08x}\t{fields}")),
-            [ProblemKind::Damaged]
-        );
+        assert_eq!(kinds(&format!("{sum:08x}\t{fields}")), [ProblemKind::Damaged]);
     }
 }

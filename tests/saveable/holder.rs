@@ -19,9 +19,7 @@ impl Tabs {
         let tabs = self.clone();
         move |cx| {
             let holder = cx.state_holder("tabs");
-            tabs.holder
-                .get_or_init(|| holder)
-                .provide(cx, tabs.current.get(), &content);
+            tabs.holder.get_or_init(|| holder).provide(cx, tabs.current.get(), &content);
         }
     }
 
@@ -45,9 +43,7 @@ fn content_that_returns_has_its_state_also_after_a_restart() {
     let mut app = App::new(tabs.of_tickets());
     assert_eq!(tabs.visit(&mut app, [1, 2, 0, 1]), ["2", "3", "1", "2"]);
     let tabs = Tabs::default();
-    let mut app = app
-        .restart(Tabs::default().of_tickets())
-        .restart(tabs.of_tickets());
+    let mut app = app.restart(Tabs::default().of_tickets()).restart(tabs.of_tickets());
     assert_eq!(tabs.visit(&mut app, [2, 1]), ["3", "2"]);
 }
 
@@ -56,9 +52,7 @@ fn a_removed_key_starts_afresh_whether_it_was_away_or_shown() {
     let tabs = Tabs::default();
     let mut app = App::new(tabs.of_tickets());
     tabs.visit(&mut app, [1]);
-    [0, 1]
-        .iter()
-        .for_each(|tab| tabs.holder.get().unwrap().remove(tab));
+    [0, 1].iter().for_each(|tab| tabs.holder.get().unwrap().remove(tab));
     assert_eq!(app.entries(), [""; 0]);
     assert_eq!(tabs.visit(&mut app, [1, 0, 1, 0]), ["2", "3", "4", "3"]);
 }
@@ -70,10 +64,7 @@ fn one_key_in_two_places_is_an_error() {
         (0..2).for_each(|_| holder.provide(cx, "inbox", |_| {}));
     });
     let error = host.try_frame().unwrap_err();
-    assert!(
-        error.message().contains("\"inbox\" in two places"),
-        "{error}"
-    );
+    assert!(error.message().contains("\"inbox\" in two places"), "{error}");
 }
 
 #[test]
@@ -81,9 +72,7 @@ fn a_key_that_moves_within_a_frame_keeps_its_state() {
     let (wide, tickets) = (State::new(false), Tickets::default());
     let mut app = App::new(clone!(wide, move |cx| {
         let holder = cx.state_holder("panes");
-        cx.key(wide.get(), |cx| {
-            column(cx, |cx| holder.provide(cx, "list", |cx| tickets.show(cx)))
-        });
+        cx.key(wide.get(), |cx| column(cx, |cx| holder.provide(cx, "list", |cx| tickets.show(cx))));
     }));
     wide.set(true);
     assert_eq!(app.show(), "column[1]");
@@ -94,8 +83,7 @@ fn a_key_that_moves_within_a_frame_keeps_its_state() {
 fn holders_nest() {
     let (outer, inner, tickets) = (Tabs::default(), State::new(0), Tickets::default());
     let mut app = App::new(outer.of(clone!(inner, move |cx| {
-        cx.state_holder("pages")
-            .provide(cx, inner.get(), |cx| tickets.show(cx));
+        cx.state_holder("pages").provide(cx, inner.get(), |cx| tickets.show(cx));
     })));
     inner.set(1);
     assert_eq!(outer.visit(&mut app, [0, 1, 0]), ["2", "3", "2"]);
@@ -109,19 +97,12 @@ fn subcomposed_items_are_saved_with_the_content_around_them() {
     let mut app = App::new(tabs.of(lazy.content()));
     lazy.show(&mut app, &[1, 2], |cx, id| number(cx, "n", id));
     tabs.visit(&mut app, [1, 0]);
-    assert_eq!(
-        lazy.show(&mut app, &[2, 1], |cx, _| number(cx, "n", 0)),
-        "2, 1"
-    );
+    assert_eq!(lazy.show(&mut app, &[2, 1], |cx, _| number(cx, "n", 0)), "2, 1");
 }
 
 #[test]
 fn items_that_scroll_away_keep_their_state_in_a_holder() {
-    let (lazy, tickets, holder) = (
-        Lazy::default(),
-        Tickets::default(),
-        Rc::new(OnceCell::new()),
-    );
+    let (lazy, tickets, holder) = (Lazy::default(), Tickets::default(), Rc::new(OnceCell::new()));
     let mut app = App::new(clone!(lazy, holder, move |cx| {
         holder.set(cx.state_holder("rows")).unwrap();
         lazy.content()(cx);
@@ -135,9 +116,8 @@ fn items_that_scroll_away_keep_their_state_in_a_holder() {
 fn a_value_that_cannot_be_saved_is_still_held() {
     let (tabs, made) = (Tabs::default(), std::cell::Cell::new(0));
     let mut app = App::new(tabs.of(move |cx| {
-        let value = cx.saveable("n", || {
-            crate::values::Awkward::Secret(made.replace(made.get() + 1))
-        });
+        let value =
+            cx.saveable("n", || crate::values::Awkward::Secret(made.replace(made.get() + 1)));
         reprise::testing::text(cx, format!("{:?}", value.get()));
     }));
     assert_eq!(tabs.visit(&mut app, [1, 0]), ["Secret(1)", "Secret(0)"]);
@@ -157,14 +137,7 @@ fn a_child_composition_on_another_tree_is_saved_with_the_content_around_it() {
     })));
     let seen = [0, 1, 0].map(|tab| {
         tabs.visit(&mut app, [tab]);
-        dialog
-            .borrow()
-            .as_ref()
-            .unwrap()
-            .upgrade()
-            .unwrap()
-            .tree()
-            .text()
+        dialog.borrow().as_ref().unwrap().upgrade().unwrap().tree().text()
     });
     assert_eq!(seen, ["1", "2", "1"]);
 }

@@ -18,12 +18,10 @@ fn assert_follows_keys(rows: fn(&mut Cx, &[u32], u32)) {
 #[test]
 fn values_follow_keyed_groups() {
     assert_follows_keys(|cx, ids, unit| {
-        ids.iter()
-            .for_each(|&id| cx.key(id, |cx| number(cx, "n", id * unit)));
+        ids.iter().for_each(|&id| cx.key(id, |cx| number(cx, "n", id * unit)));
     });
     assert_follows_keys(|cx, ids, unit| {
-        ids.iter()
-            .for_each(|&id| cx.key_ref(&*format!("#{id}"), |cx| number(cx, "n", id * unit)));
+        ids.iter().for_each(|&id| cx.key_ref(&*format!("#{id}"), |cx| number(cx, "n", id * unit)));
     });
 }
 
@@ -38,8 +36,7 @@ fn values_follow_the_rows_of_a_list() {
 #[test]
 fn values_follow_the_keys_of_reusable_content() {
     assert_follows_keys(|cx, ids, unit| {
-        ids.iter()
-            .for_each(|&id| cx.reusable(id, |cx| number(cx, "n", id * unit)));
+        ids.iter().for_each(|&id| cx.reusable(id, |cx| number(cx, "n", id * unit)));
     });
 }
 
@@ -47,8 +44,7 @@ fn values_follow_the_keys_of_reusable_content() {
 fn values_in_movable_content_follow_the_keys_of_its_places() {
     assert_follows_keys(|cx, ids, unit| {
         let row = cx.movable(|cx, initial| number(cx, "n", *initial));
-        ids.iter()
-            .for_each(|&id| cx.key(id, |cx| cx.place(&row, id * unit)));
+        ids.iter().for_each(|&id| cx.key(id, |cx| cx.place(&row, id * unit)));
     });
 }
 
@@ -73,8 +69,8 @@ fn a_scope_that_restarts_alone_knows_its_keys() {
         }
     }
     let open = State::new(false);
-    let mut app = App::new(clone!(open, move |cx| cx
-        .key("a", |cx| cx.key(-2_i8, |cx| row(cx, &open)))));
+    let mut app =
+        App::new(clone!(open, move |cx| cx.key("a", |cx| cx.key(-2_i8, |cx| row(cx, &open)))));
     open.set(true);
     app.show();
     assert_eq!(app.entries(), [r#"[Text("a"),Int(-2),Value("n",0)] () 1"#]);
@@ -113,9 +109,7 @@ impl Lazy {
         let rows = self.0.borrow().clone().unwrap();
         let laid_out = rows.layout(app.host.parts().1, |layout| {
             ids.iter().try_for_each(|&id| {
-                layout
-                    .compose(id, clone!(row, move |cx| row(cx, id)))
-                    .map(drop)
+                layout.compose(id, clone!(row, move |cx| row(cx, id))).map(drop)
             })
         });
         laid_out.unwrap();
@@ -131,8 +125,5 @@ fn values_follow_subcomposed_items_through_reuse() {
         lazy.show(&mut first, &ids, |cx, id| number(cx, "n", id * 10));
     }
     let mut second = first.restart(lazy.content());
-    assert_eq!(
-        lazy.show(&mut second, &[7, 2, 1], |cx, _| number(cx, "n", 0)),
-        "0, 20, 10"
-    );
+    assert_eq!(lazy.show(&mut second, &[7, 2, 1], |cx, _| number(cx, "n", 0)), "0, 20, 10");
 }

@@ -32,15 +32,9 @@ fn a_restored_value_is_handed_out_once() {
 #[test]
 fn unclaimed_entries_are_carried_over_in_their_order() {
     let second = App::new(three(1)).restart(|cx| number(cx, "n", 0));
-    assert_eq!(
-        second.registry.unclaimed(),
-        [r#"[Value("n",1)]"#, r#"[Value("n",2)]"#]
-    );
+    assert_eq!(second.registry.unclaimed(), [r#"[Value("n",1)]"#, r#"[Value("n",2)]"#]);
     assert_eq!(second.restart(|_| {}).restart(three(0)).show(), "1, 2, 3");
-    assert_eq!(
-        App::restored(second.registry.save_claimed(), three(0)).show(),
-        "1, 0, 0"
-    );
+    assert_eq!(App::restored(second.registry.save_claimed(), three(0)).show(), "1, 0, 0");
 }
 
 #[test]
@@ -61,11 +55,7 @@ fn a_save_takes_the_current_value_and_saver() {
 #[test]
 fn a_new_name_registers_the_same_value_again() {
     let name = State::new("old");
-    let mut app = App::new(clone!(name, move |cx| number(
-        cx,
-        name.get(),
-        name.get().len() as u32
-    )));
+    let mut app = App::new(clone!(name, move |cx| number(cx, name.get(), name.get().len() as u32)));
     name.set("newer");
     app.show();
     assert_eq!(app.entries(), [r#"[Value("newer",0)] () 3"#]);
@@ -87,12 +77,7 @@ fn a_new_registry_takes_over_the_values() {
 fn one_registry_in_two_places_is_an_error() {
     let registry = StateRegistry::new(|problem| panic!("{problem}"));
     let mut host = Host::unstarted(move |cx| (0..2).for_each(|_| registry.provide(cx, |_| {})));
-    assert!(
-        host.try_frame()
-            .unwrap_err()
-            .message()
-            .contains("two places")
-    );
+    assert!(host.try_frame().unwrap_err().message().contains("two places"));
 }
 
 fn draft(room: &State<u32>) -> impl Fn(&mut Cx) + use<> {
@@ -109,10 +94,7 @@ fn new_inputs_reset_a_value_and_keep_its_place() {
     let mut app = App::new(draft(&room));
     room.set(2);
     assert_eq!(app.show(), "20, 1");
-    assert_eq!(
-        app.entries(),
-        [r#"[Value("n",0)] 2 20"#, r#"[Value("n",1)] () 1"#]
-    );
+    assert_eq!(app.entries(), [r#"[Value("n",0)] 2 20"#, r#"[Value("n",1)] () 1"#]);
     let mut app = app.restart(draft(&room));
     assert_eq!((app.show(), app.kinds()), ("20, 1".into(), vec![]));
 }
@@ -120,10 +102,7 @@ fn new_inputs_reset_a_value_and_keep_its_place() {
 #[test]
 fn a_value_saved_with_other_inputs_is_reset_and_reported() {
     let mut app = App::new(draft(&State::new(1))).restart(draft(&State::new(2)));
-    assert_eq!(
-        (app.show(), app.kinds()),
-        ("20, 1".into(), vec![ProblemKind::Outdated])
-    );
+    assert_eq!((app.show(), app.kinds()), ("20, 1".into(), vec![ProblemKind::Outdated]));
 }
 
 #[test]

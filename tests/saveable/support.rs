@@ -37,11 +37,7 @@ impl App {
             StateRegistry::restore(data, move |problem| heard.borrow_mut().push(problem)).unwrap();
         let provided = registry.clone();
         let host = Host::unstarted(move |cx| provided.provide(cx, &mut content));
-        Self {
-            host,
-            registry,
-            problems,
-        }
+        Self { host, registry, problems }
     }
 
     pub(crate) fn restart(&self, content: impl FnMut(&mut Cx) + 'static) -> Self {
@@ -58,9 +54,7 @@ impl App {
     pub(crate) fn entries(&self) -> Vec<String> {
         let saved = self.registry.save();
         let entries = saved.lines().filter_map(|line| line.split_once('\t'));
-        entries
-            .map(|(_, fields)| fields.replace('\t', " "))
-            .collect()
+        entries.map(|(_, fields)| fields.replace('\t', " ")).collect()
     }
 
     pub(crate) fn problems(&self) -> Vec<Problem> {

@@ -53,9 +53,7 @@ fn any_text_comes_back_as_a_value_a_name_or_a_key() {
     let content = move |initial| {
         move |cx: &mut Cx| {
             let holder = cx.state_holder(awkward);
-            holder.provide(cx, awkward, |cx| {
-                cx.key(awkward, |cx| number(cx, awkward, initial))
-            });
+            holder.provide(cx, awkward, |cx| cx.key(awkward, |cx| number(cx, awkward, initial)));
         }
     };
     assert_eq!(App::new(content(1)).restart(content(0)).show(), "1");
@@ -67,19 +65,12 @@ fn collections_come_back() {
         move |cx: &mut Cx| {
             let list = cx.saveable_by("list", (), Saver::list(), |()| StateList::from(vec![n, 9]));
             let set = cx.saveable_by("set", (), Saver::set(), |()| StateSet::from_iter([n]));
-            let map = cx.saveable_by("map", (), Saver::map(), |()| {
-                StateMap::from_iter([((n, n), n)])
-            });
-            text(
-                cx,
-                format!("{:?} {:?} {:?}", list.read(), set.read(), map.read()),
-            );
+            let map =
+                cx.saveable_by("map", (), Saver::map(), |()| StateMap::from_iter([((n, n), n)]));
+            text(cx, format!("{:?} {:?} {:?}", list.read(), set.read(), map.read()));
         }
     };
-    assert_eq!(
-        App::new(content(1)).restart(content(0)).show(),
-        "[1, 9] {1} {(1, 1): 1}"
-    );
+    assert_eq!(App::new(content(1)).restart(content(0)).show(), "[1, 9] {1} {(1, 1): 1}");
 }
 
 #[test]
@@ -96,21 +87,13 @@ fn values_that_do_not_come_back_are_reported_and_the_rest_saved() {
     let app = App::new(|cx| {
         cx.saveable("a", || Awkward::Secret(1));
         cx.saveable("b", || Awkward::WriteOnly);
-        cx.saveable("c", || {
-            (0..500).fold(Chain(None), |inner, _| Chain(Some(Box::new(inner))))
-        });
+        cx.saveable("c", || (0..500).fold(Chain(None), |inner, _| Chain(Some(Box::new(inner)))));
         cx.saveable("d", || [Length::Metres(1), Length::Feet(2)]);
         number(cx, "e", 5);
     });
-    assert_eq!(
-        app.entries(),
-        [r#"[Value("d",0)] () (1,2)"#, r#"[Value("e",0)] () 5"#]
-    );
+    assert_eq!(app.entries(), [r#"[Value("d",0)] () (1,2)"#, r#"[Value("e",0)] () 5"#]);
     let unsavable = ProblemKind::Unsavable;
-    assert_eq!(
-        app.kinds(),
-        [unsavable, unsavable, unsavable, ProblemKind::Altered]
-    );
+    assert_eq!(app.kinds(), [unsavable, unsavable, unsavable, ProblemKind::Altered]);
 }
 
 #[test]
@@ -121,9 +104,7 @@ fn a_value_of_another_type_is_reported_with_its_data() {
     });
     let mut second = first.restart(|cx| ["a", "b"].iter().for_each(|name| number(cx, name, 0)));
     assert_eq!(second.show(), "0, 2");
-    let [problem] = &second.problems()[..] else {
-        panic!("expected one problem")
-    };
+    let [problem] = &second.problems()[..] else { panic!("expected one problem") };
     assert_eq!(problem.data(), Some("\"seven\""));
     let message = problem.to_string();
     assert!(
@@ -139,8 +120,5 @@ fn a_saver_may_refuse_a_value() {
         let value = cx.saveable_by("n", (), saver, |()| 1);
         text(cx, value);
     });
-    assert_eq!(
-        (app.show(), app.kinds()),
-        ("1".into(), vec![ProblemKind::Mismatched])
-    );
+    assert_eq!((app.show(), app.kinds()), ("1".into(), vec![ProblemKind::Mismatched]));
 }

@@ -109,9 +109,8 @@ fn writers_in_one_shared_snapshot_lose_nothing() {
     explore(|| {
         let shared = (std::sync::Arc::new(MutableSnapshot::take()), State::new(0));
         let setter = spawn(&shared, |(draft, state)| draft.enter(|| state.set(10)));
-        let nested = spawn(&shared, |(draft, state)| {
-            draft.enter(|| transact(|| state.update(|n| *n += 1)))
-        });
+        let nested =
+            spawn(&shared, |(draft, state)| draft.enter(|| transact(|| state.update(|n| *n += 1))));
         let (draft, state) = &shared;
         draft.enter(|| state.update(|n| *n += 2));
         setter.join().unwrap();
@@ -136,9 +135,7 @@ fn transactions_do_not_skew() {
 fn opposite_transfers_neither_deadlock_nor_tear_a_frame() {
     explore(|| {
         let (a, b) = (State::new(0), State::new(0));
-        let there = spawn(&(a.clone(), b.clone()), |pair| {
-            (transfer(pair.clone()), transfer(pair))
-        });
+        let there = spawn(&(a.clone(), b.clone()), |pair| (transfer(pair.clone()), transfer(pair)));
         let back = spawn(&(b.clone(), a.clone()), transfer);
         frames_until(|| {
             assert_eq!(a.get() + b.get(), 0);
@@ -154,9 +151,8 @@ fn opposite_transfers_neither_deadlock_nor_tear_a_frame() {
 fn a_reader_outside_any_snapshot_never_sees_half_an_apply() {
     explore(|| {
         let pair = (State::new(0), State::new(String::new()));
-        let writer = spawn(&pair, |(number, text)| {
-            transact(|| (number.set(1), text.set("1".into())))
-        });
+        let writer =
+            spawn(&pair, |(number, text)| transact(|| (number.set(1), text.set("1".into()))));
         let seen = [pair.0.get() == 1, pair.1.get() == "1", pair.0.get() == 1];
         assert!(seen.is_sorted());
         writer.join().unwrap();
@@ -170,9 +166,7 @@ fn a_snapshot_keeps_its_value_while_others_open_and_close() {
         let look =
             |state: State<String>| Snapshot::take().enter(|| assert_eq!(state.get(), state.get()));
         let other = spawn(&state, look);
-        let writer = spawn(&state, |state| {
-            ["1", "2"].map(|text| state.set(text.into()))
-        });
+        let writer = spawn(&state, |state| ["1", "2"].map(|text| state.set(text.into())));
         look(state);
         other.join().unwrap();
         writer.join().unwrap();

@@ -89,10 +89,7 @@ fn a_panicking_destructor_leaves_the_table_whole_and_leaks_nothing() {
     writer.insert_group(());
     for panics in [false, true, false] {
         writer.insert_anchored_group(());
-        writer.insert_slot(Value {
-            panics,
-            _alive: alive.clone(),
-        });
+        writer.insert_slot(Value { panics, _alive: alive.clone() });
     }
     drop(writer);
     let removal = catch_unwind(AssertUnwindSafe(|| {

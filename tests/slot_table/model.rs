@@ -109,22 +109,18 @@ impl Model {
 }
 
 fn children_at<'a>(top: &'a mut Vec<Child>, path: &[usize]) -> &'a mut Vec<Child> {
-    path.iter()
-        .fold(top, |children, &index| match &mut children[index] {
-            Child::Group(group) => &mut group.children,
-            Child::Slot(_) => panic!("a path leads through groups"),
-        })
+    path.iter().fold(top, |children, &index| match &mut children[index] {
+        Child::Group(group) => &mut group.children,
+        Child::Slot(_) => panic!("a path leads through groups"),
+    })
 }
 
 fn find(children: &[Child], anchor: Anchor) -> Option<Vec<usize>> {
-    children
-        .iter()
-        .enumerate()
-        .find_map(|(index, child)| match child {
-            Child::Group(group) if group.anchor == Some(anchor) => Some(vec![index]),
-            Child::Group(group) => Some([vec![index], find(&group.children, anchor)?].concat()),
-            Child::Slot(_) => None,
-        })
+    children.iter().enumerate().find_map(|(index, child)| match child {
+        Child::Group(group) if group.anchor == Some(anchor) => Some(vec![index]),
+        Child::Group(group) => Some([vec![index], find(&group.children, anchor)?].concat()),
+        Child::Slot(_) => None,
+    })
 }
 
 /// The rest of the reader's open group.
@@ -137,11 +133,7 @@ pub(crate) fn read_rest(reader: &mut SlotReader<'_, u32, u32>) -> Vec<Child> {
                 let data = *reader.enter().unwrap();
                 let children = read_rest(reader);
                 reader.exit().unwrap();
-                Child::Group(Group {
-                    data,
-                    anchor,
-                    children,
-                })
+                Child::Group(Group { data, anchor, children })
             }
         })
     })

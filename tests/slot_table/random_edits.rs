@@ -15,22 +15,12 @@ struct Run {
 
 impl Run {
     fn new(seed: u64) -> Self {
-        Self {
-            seed,
-            rng: Rng::with_seed(seed),
-            model: Model::default(),
-            anchors: Vec::new(),
-        }
+        Self { seed, rng: Rng::with_seed(seed), model: Model::default(), anchors: Vec::new() }
     }
 
     /// Makes one call on both.
     fn call(&mut self, writer: &mut SlotWriter<'_, u32, u32>) {
-        let Self {
-            seed,
-            rng,
-            model,
-            anchors,
-        } = self;
+        let Self { seed, rng, model, anchors } = self;
         let (kind, value) = (rng.u32(..24), rng.u32(..1000));
         let anchor = rng.choice(anchors.iter().copied());
         macro_rules! agree {
@@ -50,11 +40,7 @@ impl Run {
                     writer.insert_group(value);
                 }
                 anchors.extend(anchor);
-                model.insert(Child::Group(Group {
-                    data: value,
-                    anchor,
-                    children: Vec::new(),
-                }));
+                model.insert(Child::Group(Group { data: value, anchor, children: Vec::new() }));
                 model.enter().unwrap();
             }
             (6..=8, _) => agree!(writer.exit(), model.exit()),
@@ -88,27 +74,18 @@ impl Run {
                 if let (Ok(anchor), Ok(group @ Group { anchor: None, .. })) =
                     (anchor, model.group())
                 {
-                    assert!(
-                        !anchors.contains(&anchor),
-                        "seed {seed}: an anchor was used again"
-                    );
+                    assert!(!anchors.contains(&anchor), "seed {seed}: an anchor was used again");
                     group.anchor = Some(anchor);
                     anchors.push(anchor);
                 }
                 agree!(anchor.map(Some), model.group().map(|group| group.anchor));
             }
             (17, Some(anchor)) => {
-                agree!(
-                    writer.seek(anchor),
-                    model.path(anchor).map(|path| model.go_to(path))
-                );
+                agree!(writer.seek(anchor), model.path(anchor).map(|path| model.go_to(path)));
             }
             (18, Some(anchor)) => {
                 let inside = model.path(anchor).map(|path| [path, vec![0]].concat());
-                agree!(
-                    writer.enter_anchor(anchor),
-                    inside.map(|path| model.go_to(path))
-                );
+                agree!(writer.enter_anchor(anchor), inside.map(|path| model.go_to(path)));
             }
             (19..=20, Some(anchor)) => agree!(writer.move_here(anchor), model.move_here(anchor)),
             (21, _) => agree!(
@@ -123,11 +100,7 @@ impl Run {
     fn compare(&mut self, table: &SlotTable<u32, u32>) {
         let seed = self.seed;
         assert_eq!(table.check(), Ok(()), "seed {seed}");
-        assert_eq!(
-            read_rest(&mut table.reader()),
-            self.model.top,
-            "seed {seed}"
-        );
+        assert_eq!(read_rest(&mut table.reader()), self.model.top, "seed {seed}");
         let Some(anchor) = self.rng.choice(self.anchors.iter().copied()) else {
             return;
         };

@@ -24,11 +24,8 @@ fn it_has_snapshots_merges_and_readers_like_any_state() {
 
 #[test]
 fn applying_a_write_on_another_thread_fails_as_a_whole() {
-    let (local, shared, draft) = (
-        ThreadState::new(Rc::new(0)),
-        State::new(0),
-        MutableSnapshot::take(),
-    );
+    let (local, shared, draft) =
+        (ThreadState::new(Rc::new(0)), State::new(0), MutableSnapshot::take());
     draft.enter(|| (shared.set(1), local.set(Rc::new(1))));
     let result = thread::spawn(|| draft.apply()).join().unwrap();
     assert!(matches!(result, Err(ApplyError::WrongThread(state)) if state.id == local.id()));
@@ -66,10 +63,7 @@ fn a_thread_derived_tells_its_readers_of_different_results_only() {
     text.set("two".into());
     assert!(observer.take_invalid().is_empty());
     text.set("three".into());
-    assert_eq!(
-        (observer.take_invalid().len(), *length.get(), *runs.borrow()),
-        (1, 5, 3)
-    );
+    assert_eq!((observer.take_invalid().len(), *length.get(), *runs.borrow()), (1, 5, 3));
     drop((length, observer));
     assert_eq!(Rc::strong_count(&runs), 1);
 }
@@ -79,9 +73,7 @@ fn another_thread_never_runs_a_thread_derived() {
     thread_local!(static LOCAL: OnceCell<ThreadDerived<i32>> = const { OnceCell::new() });
     let input = State::new(1);
     let source = input.clone();
-    LOCAL
-        .with(|local| local.set(ThreadDerived::new(move || source.get())))
-        .unwrap();
+    LOCAL.with(|local| local.set(ThreadDerived::new(move || source.get()))).unwrap();
     let shared = Derived::new(|| LOCAL.with(|local| local.get().map(ThreadDerived::get)));
     assert_eq!(shared.get(), Some(1));
     input.set(2);

@@ -16,12 +16,7 @@ fn choice(flag: &State<bool>, yes: &Derived<i32>, no: &Derived<i32>) -> Derived<
 }
 
 fn on_a_small_stack(test: fn()) {
-    thread::Builder::new()
-        .stack_size(2 << 20)
-        .spawn(test)
-        .unwrap()
-        .join()
-        .unwrap();
+    thread::Builder::new().stack_size(2 << 20).spawn(test).unwrap().join().unwrap();
 }
 
 #[test]
@@ -55,14 +50,7 @@ fn each_snapshot_gets_its_own_result() {
     draft.enter(|| input.set(2));
     input.set(3);
     for _ in 0..2 {
-        assert_eq!(
-            (
-                old.enter(|| end.get()),
-                draft.enter(|| end.get()),
-                end.get()
-            ),
-            (11, 21, 31)
-        );
+        assert_eq!((old.enter(|| end.get()), draft.enter(|| end.get()), end.get()), (11, 21, 31));
     }
 }
 
@@ -72,13 +60,8 @@ fn a_cache_hit_reports_the_derived_value_and_then_its_inputs() {
     let (inner, runs) = derive(&input, |n| n);
     let outer = plus_one(inner.clone());
     outer.get();
-    Snapshot::take()
-        .on_read(reads.recorder())
-        .enter(|| outer.get());
-    assert_eq!(
-        (reads.take(), runs.take()),
-        (vec![outer.id(), inner.id(), input.id()], 1)
-    );
+    Snapshot::take().on_read(reads.recorder()).enter(|| outer.get());
+    assert_eq!((reads.take(), runs.take()), (vec![outer.id(), inner.id(), input.id()], 1));
 }
 
 #[test]
@@ -97,15 +80,9 @@ fn stacked_diamonds_calculate_each_value_once() {
         });
     }
     let observer = Observer::new();
-    assert_eq!(
-        (observer.observe((), || level[0].get()), runs.take()),
-        (40, 39 * 3 + 1)
-    );
+    assert_eq!((observer.observe((), || level[0].get()), runs.take()), (40, 39 * 3 + 1));
     input.set(1);
-    assert_eq!(
-        (observer.take_invalid().len(), level[0].get(), runs.take()),
-        (1, 41, 39 * 3 + 1)
-    );
+    assert_eq!((observer.take_invalid().len(), level[0].get(), runs.take()), (1, 41, 39 * 3 + 1));
 }
 
 #[test]
@@ -169,10 +146,7 @@ fn an_unchanged_inner_result_spares_the_outer_calculation() {
     input.set(2);
     assert_eq!((observer.take_invalid().len(), runs.take()), (0, 1));
     input.set(-2);
-    assert_eq!(
-        (observer.take_invalid().len(), outer.get(), runs.take()),
-        (1, -1, 1)
-    );
+    assert_eq!((observer.take_invalid().len(), outer.get(), runs.take()), (1, -1, 1));
 }
 
 #[test]
@@ -190,14 +164,7 @@ fn a_reader_is_told_even_if_someone_else_refreshed_the_value() {
 fn a_calculation_can_read_the_same_states_in_a_long_loop() {
     let states: Vec<_> = (0..3).map(State::new).collect();
     let inputs = states.clone();
-    let sum = Derived::new(move || {
-        inputs
-            .iter()
-            .cycle()
-            .take(6000)
-            .map(State::get)
-            .sum::<i32>()
-    });
+    let sum = Derived::new(move || inputs.iter().cycle().take(6000).map(State::get).sum::<i32>());
     for (state, expected) in states.iter().zip([8000, 10_000, 12_000]) {
         sum.get();
         state.update(|n| *n += 1);
@@ -227,11 +194,7 @@ fn writing_in_a_calculation_panics() {
 #[test]
 fn a_reader_whose_calculation_panicked_hears_when_the_cause_is_gone() {
     let (flag, divisor) = (State::new(true), State::new(1));
-    let end = plus_one(choice(
-        &flag,
-        &derive(&divisor, |n| 6 / n).0,
-        &Derived::new(|| 0),
-    ));
+    let end = plus_one(choice(&flag, &derive(&divisor, |n| 6 / n).0, &Derived::new(|| 0)));
     let observer = Observer::new();
     let cures: [&dyn Fn(); 2] = [&|| divisor.set(1), &|| flag.set(false)];
     for cure in cures {
@@ -278,9 +241,7 @@ fn a_first_calculation_past_the_depth_limit_is_a_clear_panic() {
 #[test]
 fn threads_in_different_snapshots_share_a_long_chain() {
     let input = State::new(0);
-    let chain = (0..600).fold(derive(&input, |n| n).0, |end, _| {
-        (end.get(), plus_one(end)).1
-    });
+    let chain = (0..600).fold(derive(&input, |n| n).0, |end, _| (end.get(), plus_one(end)).1);
     thread::scope(|scope| {
         for offset in [0, 1000] {
             let (input, chain) = (&input, &chain);
@@ -333,11 +294,7 @@ fn a_result_outlasts_its_snapshot_unless_that_wrote_its_inputs() {
         draft.enter(|| (state.set(2), tens.get()));
         draft.apply().unwrap();
         runs.take();
-        (
-            Snapshot::take().enter(|| tens.get()),
-            tens.get(),
-            runs.take(),
-        )
+        (Snapshot::take().enter(|| tens.get()), tens.get(), runs.take())
     };
     assert_eq!(after_writing(&other), (10, 10, 0));
     assert_eq!(after_writing(&input), (20, 20, 1));

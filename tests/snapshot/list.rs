@@ -21,13 +21,7 @@ fn edit(random: &mut Rng, list: &StateList<u32>, model: &mut Vec<u32>) {
         1 => (list.sort_by_key(|n| n % 7), model.sort_by_key(|n| n % 7)).0,
         2 => (list.truncate(range.end), model.truncate(range.end)).0,
         3 => (list.replace_all(values.clone()), *model = values).0,
-        4 => {
-            (
-                list.update(|values| values.rotate_left(start)),
-                model.rotate_left(start),
-            )
-                .0
-        }
+        4 => (list.update(|values| values.rotate_left(start)), model.rotate_left(start)).0,
         5..=7 => {
             (
                 list.retain(|n| !n.is_multiple_of(most as u32)),
@@ -42,28 +36,17 @@ fn edit(random: &mut Rng, list: &StateList<u32>, model: &mut Vec<u32>) {
         21..=23 if start < model.len() => assert_eq!(list.remove(start), model.remove(start)),
         24..=26 if start < model.len() => (list.set(start, value), model[start] = value).0,
         27..=29 if start < model.len() => (list.swap(start, other), model.swap(start, other)).0,
-        _ => assert!(
-            model
-                .splice(range.clone(), values.clone())
-                .eq(list.splice(range, values))
-        ),
+        _ => assert!(model.splice(range.clone(), values.clone()).eq(list.splice(range, values))),
     }
 }
 
 fn assert_changes_lead_from(old: &FrozenList<u32>, new: &FrozenList<u32>) {
     let changes = new.changes_since(old);
-    assert!(
-        changes
-            .iter()
-            .all(|splice| !splice.old.is_empty() || !splice.new.is_empty())
-    );
+    assert!(changes.iter().all(|splice| !splice.old.is_empty() || !splice.new.is_empty()));
     assert!(changes.is_sorted_by(|a, b| a.old.end < b.old.start && a.new.end < b.new.start));
     let mut patched = old.to_vec();
     for Splice { old, new: range } in changes {
-        patched.splice(
-            range.start..range.start + old.len(),
-            new.range(range).copied(),
-        );
+        patched.splice(range.start..range.start + old.len(), new.range(range).copied());
     }
     assert_eq!(patched, new.to_vec());
 }
@@ -109,23 +92,11 @@ fn changes_name_just_the_elements_that_were_edited() {
         changes_of(&|| list.swap(1, 9998)),
         splices([(1..2, 1..2), (9998..9999, 9998..9999)])
     );
-    assert_eq!(
-        changes_of(&|| list.swap(3, 5)),
-        splices([(3..4, 3..4), (5..6, 5..6)])
-    );
-    assert_eq!(
-        changes_of(&|| _ = list.remove(500)),
-        splices([(500..501, 500..500)])
-    );
-    assert_eq!(
-        changes_of(&|| list.extend(0..1000)),
-        splices([(9999..9999, 9999..10_999)])
-    );
+    assert_eq!(changes_of(&|| list.swap(3, 5)), splices([(3..4, 3..4), (5..6, 5..6)]));
+    assert_eq!(changes_of(&|| _ = list.remove(500)), splices([(500..501, 500..500)]));
+    assert_eq!(changes_of(&|| list.extend(0..1000)), splices([(9999..9999, 9999..10_999)]));
     assert_eq!(changes_of(&|| (list.push(1), list.pop()).0), []);
-    assert_eq!(
-        changes_of(&|| list.replace_all(0..1000)),
-        splices([(0..10_999, 0..1000)])
-    );
+    assert_eq!(changes_of(&|| list.replace_all(0..1000)), splices([(0..10_999, 0..1000)]));
     assert_eq!(
         changes_of(&|| list.retain(|n| !(100..900).contains(n))),
         splices([(100..900, 100..100)])
@@ -148,11 +119,8 @@ fn an_iterator_can_be_eaten_from_both_ends() {
 
 #[test]
 fn an_edit_that_changes_nothing_tells_nobody() {
-    let (list, empty, observer) = (
-        StateList::from_iter(0..100),
-        StateList::<u8>::new(),
-        Observer::new(),
-    );
+    let (list, empty, observer) =
+        (StateList::from_iter(0..100), StateList::<u8>::new(), Observer::new());
     observer.observe((), || (list.first(), empty.is_empty()));
     list.set(3, 3);
     list.swap(3, 3);

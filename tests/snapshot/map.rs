@@ -31,13 +31,7 @@ fn random_edits_match_a_hash_map_and_tell_only_the_readers_of_changed_keys() {
         let (key, value) = (Key(random.u16(..120)), random.u8(..3));
         match random.u8(..100) {
             0 => (map.clear(), model.clear()).0,
-            1..=3 => {
-                (
-                    map.retain(|_, v| *v != value),
-                    model.retain(|_, v| *v != value),
-                )
-                    .0
-            }
+            1..=3 => (map.retain(|_, v| *v != value), model.retain(|_, v| *v != value)).0,
             4..=9 => {
                 let entries = keys().skip(key.0.into()).take(30).map(|key| (key, value));
                 (map.extend(entries.clone()), model.extend(entries)).0
@@ -47,19 +41,15 @@ fn random_edits_match_a_hash_map_and_tell_only_the_readers_of_changed_keys() {
             _ => assert_eq!(map.insert(key, value), model.insert(key, value)),
         }
         let contents = |copy: FrozenMap<Key, u8>| {
-            copy.iter()
-                .map(|(k, v)| (*k, *v))
-                .collect::<HashMap<_, _>>()
+            copy.iter().map(|(k, v)| (*k, *v)).collect::<HashMap<_, _>>()
         };
         assert_eq!(
             (map.len(), &contents(map.read()), &contents(copy)),
             (model.len(), &model, &before)
         );
 
-        let changed: Vec<_> = keys()
-            .filter(|key| before.get(key) != model.get(key))
-            .map(Key::hash_class)
-            .collect();
+        let changed: Vec<_> =
+            keys().filter(|key| before.get(key) != model.get(key)).map(Key::hash_class).collect();
         let mut invalid = observer.take_invalid();
         invalid.sort_unstable();
         assert!(
@@ -69,10 +59,7 @@ fn random_edits_match_a_hash_map_and_tell_only_the_readers_of_changed_keys() {
                 .eq(invalid.clone())
         );
         for key in invalid.into_iter().map(Key) {
-            assert_eq!(
-                observer.observe(key.0, || map.get(&key)),
-                model.get(&key).copied()
-            );
+            assert_eq!(observer.observe(key.0, || map.get(&key)), model.get(&key).copied());
         }
     }
 }
@@ -81,13 +68,7 @@ fn random_edits_match_a_hash_map_and_tell_only_the_readers_of_changed_keys() {
 fn edits_to_different_keys_merge() {
     let map = StateMap::from_iter([("kept", 0), ("edited", 0), ("removed", 0), ("theirs", 0)]);
     let (draft, observer) = (MutableSnapshot::take(), Observer::new());
-    draft.enter(|| {
-        (
-            map.insert("edited", 1),
-            map.remove("removed"),
-            map.insert("added", 1),
-        )
-    });
+    draft.enter(|| (map.insert("edited", 1), map.remove("removed"), map.insert("added", 1)));
     map.insert("theirs", 2);
     for key in ["kept", "theirs", "added"] {
         observer.observe(key, || map.get(key));
@@ -107,14 +88,8 @@ fn edits_to_one_key_conflict() {
         |map| _ = map.insert(0, 7),
         |map| map.clear(),
     ];
-    for (mine, theirs) in edits
-        .iter()
-        .flat_map(|mine| edits.map(|theirs| (mine, theirs)))
-    {
-        let (map, draft) = (
-            StateMap::from_iter([(0, 0), (1, 1)]),
-            MutableSnapshot::take(),
-        );
+    for (mine, theirs) in edits.iter().flat_map(|mine| edits.map(|theirs| (mine, theirs))) {
+        let (map, draft) = (StateMap::from_iter([(0, 0), (1, 1)]), MutableSnapshot::take());
         draft.enter(|| mine(&map));
         theirs(&map);
         assert!(draft.apply().is_err());
@@ -126,16 +101,10 @@ fn edits_to_one_key_conflict() {
 
 #[test]
 fn a_derived_value_of_one_key_is_right_in_every_snapshot() {
-    let (map, runs) = (
-        StateMap::from_iter([("a", 1)]),
-        crate::support::Tally::default(),
-    );
+    let (map, runs) = (StateMap::from_iter([("a", 1)]), crate::support::Tally::default());
     let (input, counted) = (map.clone(), runs.clone());
     let a = Derived::new(move || (counted.bump(), input.get("a")).1);
-    assert_eq!(
-        (a.get(), map.insert("b", 1), a.get(), runs.take()),
-        (Some(1), None, Some(1), 1)
-    );
+    assert_eq!((a.get(), map.insert("b", 1), a.get(), runs.take()), (Some(1), None, Some(1), 1));
     let (old, draft) = (Snapshot::take(), MutableSnapshot::take());
     draft.enter(|| map.remove("a"));
     map.insert("a", 2);

@@ -38,21 +38,12 @@ struct World {
 impl World {
     fn random(random: &mut Rng) -> Self {
         let states: Vec<_> = (0..STATES).map(|_| State::new(0)).collect();
-        let values = states
-            .iter()
-            .cloned()
-            .map(|state| Arc::new(move || state.get()) as _)
-            .collect();
-        let mut world = Self {
-            states,
-            formulas: Vec::new(),
-            values,
-        };
+        let values =
+            states.iter().cloned().map(|state| Arc::new(move || state.get()) as _).collect();
+        let mut world = Self { states, formulas: Vec::new(), values };
         for _ in 0..12 {
-            let (formula, below) = (
-                Formula::random(random, world.values.len()),
-                world.values.clone(),
-            );
+            let (formula, below) =
+                (Formula::random(random, world.values.len()), world.values.clone());
             let derived = Derived::new(move || formula.run(|value| below[value]()));
             world.formulas.push(formula);
             world.values.push(Arc::new(move || derived.get()));
@@ -96,15 +87,11 @@ fn exactly_the_readers_that_saw_something_different_are_reported() {
                     formula.run(|value| seen[reader].push_mut((value, world.read(value))).1)
                 });
             }
-            let written: Vec<_> = (0..random.u8(..3))
-                .filter_map(|_| world.write(&mut random))
-                .collect();
+            let written: Vec<_> =
+                (0..random.u8(..3)).filter_map(|_| world.write(&mut random)).collect();
             // Another snapshot keeps replacing the caches with its own results.
             elsewhere.enter(|| {
-                (
-                    world.write(&mut random),
-                    world.read(random.usize(..world.values.len())),
-                )
+                (world.write(&mut random), world.read(random.usize(..world.values.len())))
             });
             if random.bool() {
                 elsewhere = MutableSnapshot::take();
@@ -114,9 +101,8 @@ fn exactly_the_readers_that_saw_something_different_are_reported() {
             let differs = |&(value, saw): &(usize, u8)| {
                 written.contains(&value) || world.expected(value) != saw
             };
-            let expected: Vec<_> = (0..READERS)
-                .filter(|&reader| seen[reader].iter().any(differs))
-                .collect();
+            let expected: Vec<_> =
+                (0..READERS).filter(|&reader| seen[reader].iter().any(differs)).collect();
             assert_eq!(stale, expected, "seed {seed}");
         }
     }

@@ -16,10 +16,7 @@ fn a_read_belongs_to_the_innermost_key_which_is_reported_once() {
         a.get()
     });
     (1..4).for_each(|n| b.set(n));
-    assert_eq!(
-        (observer.take_invalid(), other.take_invalid()),
-        (vec!["inner"], vec!["other"])
-    );
+    assert_eq!((observer.take_invalid(), other.take_invalid()), (vec!["inner"], vec!["other"]));
     a.set(1);
     assert_eq!(observer.take_invalid(), ["outer"]);
     assert!(observer.take_invalid().is_empty() && !other.has_changes());
@@ -65,9 +62,7 @@ fn a_key_that_changes_what_it_has_read_is_reported() {
 #[test]
 fn untracked_mutes_outer_observations_but_not_new_ones() {
     let (state, observer) = (State::new(0), Observer::new());
-    observer.observe("through a snapshot", || {
-        Snapshot::take().enter(|| state.get())
-    });
+    observer.observe("through a snapshot", || Snapshot::take().enter(|| state.get()));
     observer.observe("muted", || {
         untracked(|| {
             untracked(|| state.get());

@@ -19,12 +19,7 @@ fn a_conflict_names_the_state_and_shows_none_of_the_writes() {
     contested.set(2);
     let error = late.apply().unwrap_err();
     assert!(matches!(error, ApplyError::Conflict(state) if state.id == contested.id()));
-    assert!(
-        error
-            .to_string()
-            .contains(&format!("the `u8` made at {}:{line}", file!())),
-        "{error}"
-    );
+    assert!(error.to_string().contains(&format!("the `u8` made at {}:{line}", file!())), "{error}");
     assert_eq!((contested.get(), other.get()), (2, 0));
 }
 
@@ -32,10 +27,7 @@ fn a_conflict_names_the_state_and_shows_none_of_the_writes() {
 fn equal_blind_writes_agree_and_are_reported_once() {
     let (state, changes) = (State::new(0), Log::default());
     let _listener = on_own_change(changes.recorder());
-    let (first, second) = (
-        draft(|| state.set(1)),
-        draft(|| state.set(*state.peek() + 1)),
-    );
+    let (first, second) = (draft(|| state.set(1)), draft(|| state.set(*state.peek() + 1)));
     assert_eq!(changes.take(), []);
     assert_eq!((first.apply(), second.apply()), (Ok(()), Ok(())));
     assert_eq!(changes.take(), [state.id()]);
@@ -52,10 +44,7 @@ fn equal_increments_conflict_or_merge_however_the_state_was_read() {
         |n| n.set(crate::support::derive(n, |n| n + 1).0.get()),
     ];
     for increment in increments {
-        for (state, merges) in [
-            (State::new(0), false),
-            (State::with_policy::<Counter>(0), true),
-        ] {
+        for (state, merges) in [(State::new(0), false), (State::with_policy::<Counter>(0), true)] {
             let late = draft(|| increment(&state));
             increment(&state);
             assert_eq!(late.apply().is_ok(), merges);
@@ -119,11 +108,7 @@ fn a_transaction_that_fails_or_panics_leaves_nothing() {
 fn a_large_transaction_keeps_its_last_write_to_each_state() {
     let states: Vec<_> = (0..1000).map(State::new).collect();
     transact(|| {
-        (0..2).for_each(|_| {
-            states
-                .iter()
-                .for_each(|state| transact(|| state.update(|n| *n += 1)))
-        })
+        (0..2).for_each(|_| states.iter().for_each(|state| transact(|| state.update(|n| *n += 1))))
     });
     assert!(states.iter().map(State::get).eq(2..1002));
 }
@@ -177,10 +162,7 @@ fn state_made_in_a_snapshot_shows_its_initial_value_everywhere() {
     let (older, unapplied) = (Snapshot::take(), MutableSnapshot::take());
     let (state, list) = unapplied.enter(|| (State::new(1), StateList::from(vec![1])));
     unapplied.enter(|| (state.set(2), list.push(2)));
-    assert_eq!(
-        (state.get(), older.enter(|| state.get()), list.len()),
-        (1, 1, 1)
-    );
+    assert_eq!((state.get(), older.enter(|| state.get()), list.len()), (1, 1, 1));
 }
 
 #[test]
@@ -202,21 +184,14 @@ fn observers_hear_nested_snapshots_innermost_first() {
         let events = events.clone();
         move |_| events.lock().unwrap().push(event)
     };
-    let outer = MutableSnapshot::take()
-        .on_read(say("outer read"))
-        .on_write(say("outer write"));
-    let inner = outer
-        .enter(MutableSnapshot::take)
-        .on_read(say("inner read"))
-        .on_write(say("inner write"));
+    let outer = MutableSnapshot::take().on_read(say("outer read")).on_write(say("outer write"));
+    let inner =
+        outer.enter(MutableSnapshot::take).on_read(say("inner read")).on_write(say("inner write"));
     inner.enter(|| {
         state.set(state.get() + 1);
         state.set(untracked(|| state.get()).min(*state.peek()));
     });
-    assert_eq!(
-        *events.lock().unwrap(),
-        ["inner read", "outer read", "inner write", "outer write"]
-    );
+    assert_eq!(*events.lock().unwrap(), ["inner read", "outer read", "inner write", "outer write"]);
     assert!(panic_message(|| inner.on_read(|_| ())).contains("already has"));
 }
 

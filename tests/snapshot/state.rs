@@ -19,9 +19,7 @@ fn every_primitive_keeps_its_extreme_values() {
     macro_rules! extremes {
         ($($type:ty),*) => { $(round_trip(<$type>::MIN, <$type>::MAX);)* };
     }
-    extremes!(
-        u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, char
-    );
+    extremes!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, char);
     round_trip(false, true);
     round_trip((), ());
     round_trip(Some(1_u8), None);
@@ -47,10 +45,7 @@ fn handles_are_one_pointer_and_compare_by_identity() {
 #[test]
 fn the_policy_decides_what_is_a_change() {
     struct Incomparable;
-    let (equal, never) = (
-        State::new(1),
-        State::with_policy::<NeverEqual>(Incomparable),
-    );
+    let (equal, never) = (State::new(1), State::with_policy::<NeverEqual>(Incomparable));
     let pointer = State::with_policy::<PointerIdentity>(Arc::new(1));
     let changes = Log::default();
     let _listener = on_own_change(changes.recorder());
@@ -69,10 +64,7 @@ fn a_borrowed_value_outlasts_a_write() {
     let name = State::new("old".to_owned());
     let (first, second) = (name.read(), name.peek());
     name.set("new".to_owned());
-    assert_eq!(
-        format!("{first} {second:?} {name:?}"),
-        r#"old "old" State("new")"#
-    );
+    assert_eq!(format!("{first} {second:?} {name:?}"), r#"old "old" State("new")"#);
 }
 
 #[test]
@@ -80,10 +72,7 @@ fn a_read_does_not_wait_for_an_update_on_another_thread() {
     let name = State::new("old".to_owned());
     name.update(|value| {
         value.push('!');
-        assert_eq!(
-            thread::scope(|scope| scope.spawn(|| name.get()).join().unwrap()),
-            "old"
-        );
+        assert_eq!(thread::scope(|scope| scope.spawn(|| name.get()).join().unwrap()), "old");
         assert_eq!(name.get(), "old");
     });
     assert_eq!(name.get(), "old!");
@@ -94,10 +83,7 @@ fn writing_inside_an_update_panics_and_loses_nothing() {
     let (a, b) = (State::new(1), State::new(2));
     for inner in [&a, &b] {
         let message = panic_message(|| a.update(|_| inner.set(9)));
-        assert!(
-            message.contains("`update`") && message.contains("state.rs"),
-            "{message}"
-        );
+        assert!(message.contains("`update`") && message.contains("state.rs"), "{message}");
         assert!(panic_message(|| a.update(|_| transact(|| inner.set(9)))).contains("`update`"));
     }
     a.update(|n| *n += 10);
@@ -184,9 +170,7 @@ fn state_works_in_the_destructor_of_a_thread_local() {
             self.1.update(|n| *n += 1);
             transact(|| self.0.set(self.1.get()));
             let state = self.0.clone();
-            self.2
-                .send(Derived::new(move || state.get()).get())
-                .unwrap();
+            self.2.send(Derived::new(move || state.get()).get()).unwrap();
         }
     }
     thread_local!(static FAREWELL: std::cell::Cell<Option<Farewell>> = const { std::cell::Cell::new(None) });
@@ -202,16 +186,11 @@ fn state_works_in_the_destructor_of_a_thread_local() {
 fn debug_printing_records_no_read_and_calculates_nothing() {
     let state = State::new(1);
     let (derived, runs) = crate::support::derive(&state, |n| n);
-    let (list, map, set) = (
-        StateList::from(vec![1]),
-        StateMap::from_iter([(1, 2)]),
-        StateSet::from_iter([1]),
-    );
+    let (list, map, set) =
+        (StateList::from(vec![1]), StateMap::from_iter([(1, 2)]), StateSet::from_iter([1]));
     let (observer, reads) = (Observer::new(), Log::default());
     let text = Snapshot::take().on_read(reads.recorder()).enter(|| {
-        observer.observe((), || {
-            format!("{state:?} {derived:?} {list:?} {map:?} {set:?}")
-        })
+        observer.observe((), || format!("{state:?} {derived:?} {list:?} {map:?} {set:?}"))
     });
     assert_eq!(
         text,
@@ -221,8 +200,5 @@ fn debug_printing_records_no_read_and_calculates_nothing() {
     list.clear();
     map.clear();
     set.clear();
-    assert_eq!(
-        (reads.take(), runs.take(), observer.take_invalid()),
-        (vec![], 0, vec![])
-    );
+    assert_eq!((reads.take(), runs.take(), observer.take_invalid()), (vec![], 0, vec![]));
 }

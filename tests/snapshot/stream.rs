@@ -19,37 +19,20 @@ fn it_yields_the_first_result_and_then_each_different_one() {
     assert_eq!(runs.take(), 0);
     assert_eq!(poll(&mut tens, &wakes), Poll::Ready(Some(0)));
     unrelated.set(1);
-    assert_eq!(
-        (wakes.take(), poll(&mut tens, &wakes), runs.take()),
-        (0, Poll::Pending, 1)
-    );
+    assert_eq!((wakes.take(), poll(&mut tens, &wakes), runs.take()), (0, Poll::Pending, 1));
     state.set(2);
-    assert_eq!(
-        (wakes.take(), poll(&mut tens, &wakes), runs.take()),
-        (1, Poll::Pending, 1)
-    );
+    assert_eq!((wakes.take(), poll(&mut tens, &wakes), runs.take()), (1, Poll::Pending, 1));
     [10, 20, 30].into_iter().for_each(|n| state.set(n));
-    assert_eq!(
-        (wakes.take(), poll(&mut tens, &wakes), runs.take()),
-        (1, Poll::Ready(Some(3)), 1)
-    );
+    assert_eq!((wakes.take(), poll(&mut tens, &wakes), runs.take()), (1, Poll::Ready(Some(3)), 1));
 }
 
 #[test]
 fn its_dependencies_are_recorded_anew_each_run() {
-    let (flag, a, b, wakes) = (
-        State::new(true),
-        State::new(1),
-        State::new(2),
-        Tally::default(),
-    );
+    let (flag, a, b, wakes) = (State::new(true), State::new(1), State::new(2), Tally::default());
     let mut chosen = state_stream(|| if flag.get() { a.get() } else { b.get() });
     assert_eq!(poll(&mut chosen, &wakes), Poll::Ready(Some(1)));
     flag.set(false);
-    assert_eq!(
-        (poll(&mut chosen, &wakes), wakes.take()),
-        (Poll::Ready(Some(2)), 1)
-    );
+    assert_eq!((poll(&mut chosen, &wakes), wakes.take()), (Poll::Ready(Some(2)), 1));
     a.set(3);
     assert_eq!(wakes.take(), 0);
 }
@@ -74,9 +57,6 @@ fn streams_on_two_threads_settle_on_the_last_value_of_a_shared_derived() {
             scope.spawn(move || block_on(stream.find(|n| *n == 4000)))
         });
         (1..=2000).for_each(|n| counter.set(n));
-        assert_eq!(
-            readers.map(|reader| reader.join().unwrap()),
-            [Some(4000); 2]
-        );
+        assert_eq!(readers.map(|reader| reader.join().unwrap()), [Some(4000); 2]);
     });
 }

@@ -89,9 +89,7 @@ pub(crate) fn derive<T: PartialEq + Send + Sync + 'static>(
 
 #[track_caller]
 pub(crate) fn panic_message<R>(block: impl FnOnce() -> R) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(block))
-        .err()
-        .expect("it should panic");
+    let payload = catch_unwind(AssertUnwindSafe(block)).err().expect("it should panic");
     match payload.downcast::<String>() {
         Ok(text) => *text,
         Err(other) => other.downcast_ref::<&str>().expect("a message").to_string(),
@@ -103,10 +101,7 @@ pub(crate) fn panic_message<R>(block: impl FnOnce() -> R) -> String {
 pub(crate) fn eventually(mut is_done: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_done() {
-        assert!(
-            start.elapsed() < Duration::from_secs(60),
-            "it never happened"
-        );
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
         thread::sleep(Duration::from_millis(1));
     }
 }

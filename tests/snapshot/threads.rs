@@ -62,10 +62,7 @@ fn transfers_keep_their_total_while_a_stream_watches() {
         let mut frames = state_stream(|| {
             assert!(accounts.iter().all(|account| account.get() >= 0));
             assert_eq!(
-                (
-                    accounts.iter().map(State::get).sum::<i32>(),
-                    derived_total.get()
-                ),
+                (accounts.iter().map(State::get).sum::<i32>(), derived_total.get()),
                 (600, 600)
             );
             finished.get()

@@ -38,13 +38,7 @@ pub struct Arena {
 
 impl Arena {
     pub fn add(&mut self, kind: Kind, text: String, children: Vec<Id>) -> Id {
-        let node = Node {
-            kind,
-            selected: false,
-            parent: NO_NODE,
-            text,
-            children,
-        };
+        let node = Node { kind, selected: false, parent: NO_NODE, text, children };
         if let Some(id) = self.vacant.pop() {
             self[id] = node;
             return id;
@@ -171,21 +165,11 @@ impl Inspection {
     pub(crate) fn assert_is(&self, expected: &str) {
         if self.markup != expected {
             let pairs = self.markup.chars().zip(expected.chars());
-            let same = pairs
-                .take_while(|(found, expected)| found == expected)
-                .count();
+            let same = pairs.take_while(|(found, expected)| found == expected).count();
             let near = |markup: &str| -> String {
-                markup
-                    .chars()
-                    .skip(same.saturating_sub(20))
-                    .take(60)
-                    .collect()
+                markup.chars().skip(same.saturating_sub(20)).take(60).collect()
             };
-            panic!(
-                "wrong tree: found `{}`, expected `{}`",
-                near(&self.markup),
-                near(expected)
-            );
+            panic!("wrong tree: found `{}`, expected `{}`", near(&self.markup), near(expected));
         }
         let shown = expected.matches([',', ')']).count();
         assert_eq!(self.allocated, shown, "nodes have leaked");

@@ -28,11 +28,7 @@ pub enum Shape {
 impl Shape {
     /// The values that the states start with.
     pub fn initial_values(self, leaves: usize) -> impl Iterator<Item = i64> {
-        0..if self == Self::Fanout {
-            1
-        } else {
-            leaves as i64
-        }
+        0..if self == Self::Fanout { 1 } else { leaves as i64 }
     }
 }
 
@@ -88,9 +84,7 @@ impl Model {
             }
         }
         if self.shape != Shape::Nested {
-            let [front, back] = self
-                .flags
-                .map(|on| format!("{FLAG_TEXT},").repeat(on.into()));
+            let [front, back] = self.flags.map(|on| format!("{FLAG_TEXT},").repeat(on.into()));
             markup = format!("({front}{markup}{back})");
         }
         runtime.inspect().assert_is(&markup);
@@ -100,18 +94,9 @@ impl Model {
 /// Nanoseconds for one write and its frame.
 pub(crate) fn time<L: Leaves>(shape: Shape, leaves: usize) -> f64 {
     let values = shape.initial_values(leaves).collect();
-    let model = Model {
-        shape,
-        leaves,
-        values,
-        flags: [false; 2],
-    };
+    let model = Model { shape, leaves, values, flags: [false; 2] };
     let runtime = &mut *ManuallyDrop::new(L::new(shape, leaves));
-    if shape == Shape::Toggle {
-        time_toggles(runtime, model)
-    } else {
-        time_writes(runtime, model)
-    }
+    if shape == Shape::Toggle { time_toggles(runtime, model) } else { time_writes(runtime, model) }
 }
 
 fn time_writes(runtime: &mut impl Leaves, mut model: Model) -> f64 {
@@ -123,14 +108,8 @@ fn time_writes(runtime: &mut impl Leaves, mut model: Model) -> f64 {
         let states = (0..sample.operations()).map(|_| random.usize(..model.values.len()));
         writes.clear();
         writes.extend(states.zip(&mut new_values));
-        let time = timed(|| {
-            writes
-                .iter()
-                .for_each(|&(state, value)| runtime.write(state, value))
-        });
-        writes
-            .iter()
-            .for_each(|&(state, value)| model.values[state] = value);
+        let time = timed(|| writes.iter().for_each(|&(state, value)| runtime.write(state, value)));
+        writes.iter().for_each(|&(state, value)| model.values[state] = value);
         if matches!(sample, Sample::Checked) {
             model.check(runtime);
         }
@@ -139,12 +118,8 @@ fn time_writes(runtime: &mut impl Leaves, mut model: Model) -> f64 {
 }
 
 fn time_toggles(runtime: &mut impl Leaves, mut model: Model) -> f64 {
-    const CYCLE: [(End, bool); 4] = [
-        (End::Front, true),
-        (End::Back, true),
-        (End::Front, false),
-        (End::Back, false),
-    ];
+    const CYCLE: [(End, bool); 4] =
+        [(End::Front, true), (End::Back, true), (End::Front, false), (End::Back, false)];
     let cycle = nanoseconds(true, |sample| match sample {
         Sample::Batch(cycles) => timed(|| {
             for (end, on) in (0..cycles).flat_map(|_| CYCLE) {

@@ -61,10 +61,7 @@ pub fn toggle_mark(label: &mut String) {
 }
 
 pub fn permuted<T: Clone>(rows: &[T], sources: &[u32]) -> Vec<T> {
-    sources
-        .iter()
-        .map(|&source| rows[source as usize].clone())
-        .collect()
+    sources.iter().map(|&source| rows[source as usize].clone()).collect()
 }
 
 /// Takes out the first row, the third, and so on.
@@ -165,10 +162,7 @@ impl Script {
                 // Any row but the selected one, which would be no change.
                 *selected = (*selected + self.random.u32(..positions.end - 1)) % positions.end + 1;
                 // No row has moved since they were made.
-                Edit::Select {
-                    id: *selected,
-                    position: *selected as usize - 1,
-                }
+                Edit::Select { id: *selected, position: *selected as usize - 1 }
             }
             Action::Swap => Edit::Swap(1, size - 2),
             Action::Remove => Edit::Remove(size / 2..size / 2 + 1),
@@ -205,10 +199,7 @@ impl Model {
             Edit::Halve => take_every_other(&mut self.rows).for_each(drop),
             Edit::Remove(positions) => drop(self.rows.drain(positions.clone())),
             Edit::MarkEveryTenth => {
-                self.rows
-                    .iter_mut()
-                    .step_by(10)
-                    .for_each(|row| row.marked = !row.marked);
+                self.rows.iter_mut().step_by(10).for_each(|row| row.marked = !row.marked);
             }
             Edit::Select { id, .. } => self.selected = *id,
             Edit::Swap(first, second) => self.rows.swap(*first, *second),
@@ -227,11 +218,7 @@ impl Model {
         markup.push(')');
         let inspection = runtime.inspect();
         inspection.assert_is(&markup);
-        self.rows
-            .iter()
-            .map(|row| row.id)
-            .zip(inspection.top_children)
-            .collect()
+        self.rows.iter().map(|row| row.id).zip(inspection.top_children).collect()
     }
 }
 
@@ -240,12 +227,7 @@ pub(crate) fn time<R: Rows>(action: Action, size: usize) -> f64 {
     let mut runtime = ManuallyDrop::new(R::new());
     let mut model = Model::default();
     let random = fastrand::Rng::with_seed(1);
-    let mut script = Script {
-        action,
-        size,
-        last_id: NO_ROW,
-        random,
-    };
+    let mut script = Script { action, size, last_id: NO_ROW, random };
 
     let mut setup = Vec::from_iter(script.preparation(0));
     if matches!(
@@ -270,11 +252,7 @@ pub(crate) fn time<R: Rows>(action: Action, size: usize) -> f64 {
         let mut selected = model.selected;
         edits.clear();
         edits.extend((0..sample.operations()).map(|_| script.timed_edit(&mut selected)));
-        let time = timed(|| {
-            edits
-                .iter()
-                .for_each(|edit| black_box(&mut runtime).edit(edit))
-        });
+        let time = timed(|| edits.iter().for_each(|edit| black_box(&mut runtime).edit(edit)));
         edits.iter().for_each(|edit| model.edit(edit));
 
         if let Some(old_nodes) = old_nodes {

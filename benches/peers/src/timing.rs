@@ -47,18 +47,15 @@ pub fn timed(work: impl FnOnce()) -> Duration {
 ///
 /// If there are no values.
 pub fn median(values: &mut [f64]) -> f64 {
-    *values
-        .select_nth_unstable_by(values.len() / 2, f64::total_cmp)
-        .1
+    *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
 }
 
 /// The median nanoseconds of an operation. Only one that needs no preparation `can_batch`.
 pub fn nanoseconds(can_batch: bool, mut sample: impl FnMut(Sample) -> Duration) -> f64 {
-    let budget = Duration::from_millis(env::var(BUDGET_VARIABLE).map_or(500, |millis| {
-        millis
-            .parse()
-            .expect("the budget is a number of milliseconds")
-    }));
+    let budget = Duration::from_millis(
+        env::var(BUDGET_VARIABLE)
+            .map_or(500, |millis| millis.parse().expect("the budget is a number of milliseconds")),
+    );
 
     let first = sample(Sample::Checked);
     if first > LONGEST_REPEATED {
@@ -96,10 +93,7 @@ pub fn time_calls<T>(mut call: impl FnMut(i64) -> T, is_right: impl Fn(i64, T) -
         step = *steps.end();
         let mut result = None;
         let time = timed(|| steps.for_each(|step| result = Some(black_box(call(step)))));
-        assert!(
-            result.is_some_and(|result| is_right(step, result)),
-            "step {step} went wrong"
-        );
+        assert!(result.is_some_and(|result| is_right(step, result)), "step {step} went wrong");
         time
     })
 }

@@ -34,16 +34,8 @@ const TASKS: [(&str, Task, usize); 23] = [
     ("toggle_ends", Task::Leaves(Shape::Toggle), 100_000),
     ("state_read", Task::Primitive(Primitive::Read), 1),
     ("state_write", Task::Primitive(Primitive::Write), 1),
-    (
-        "derived_chain",
-        Task::Primitive(Primitive::DerivedChain),
-        100,
-    ),
-    (
-        "snapshot_apply",
-        Task::Primitive(Primitive::SnapshotApply),
-        10,
-    ),
+    ("derived_chain", Task::Primitive(Primitive::DerivedChain), 100),
+    ("snapshot_apply", Task::Primitive(Primitive::SnapshotApply), 10),
     ("bytes_per_row", Task::Memory(Memory::Bytes), 10_000),
     ("allocs_per_row", Task::Memory(Memory::Allocations), 10_000),
 ];
@@ -110,11 +102,7 @@ impl FromStr for Workload {
         if nests && size != 10_usize.pow(size.ilog10()) {
             return Err(format!("the size of {name:?} must be a power of ten"));
         }
-        Ok(Self {
-            name: name.to_owned(),
-            task,
-            size,
-        })
+        Ok(Self { name: name.to_owned(), task, size })
     }
 }
 
@@ -129,9 +117,7 @@ fn parse_size(text: &str) -> Option<usize> {
         .into_iter()
         .find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)))?;
     let size = digits.parse::<usize>().ok()?.checked_mul(unit)?;
-    (SMALLEST_SIZE..=LARGEST_SIZE)
-        .contains(&size)
-        .then_some(size)
+    (SMALLEST_SIZE..=LARGEST_SIZE).contains(&size).then_some(size)
 }
 
 #[cfg(test)]

@@ -23,24 +23,17 @@ fn followers(cx: &mut Composer<Scene>) {
 
 #[composable]
 fn recomposed_squad(cx: &mut Composer<Scene>, lane: u32, tick: &State<u32>) {
-    entity(cx)
-        .with(Position(lane, tick.get()))
-        .children(followers);
+    entity(cx).with(Position(lane, tick.get())).children(followers);
 }
 
 #[composable]
 fn bound_squad(cx: &mut Composer<Scene>, lane: u32, tick: &State<u32>) {
-    entity(cx)
-        .bind(move || Position(lane, tick.get()))
-        .children(followers);
+    entity(cx).bind(move || Position(lane, tick.get())).children(followers);
 }
 
 fn composed(criterion: &mut Criterion) {
     type Squad = fn(&mut Composer<Scene>, u32, &State<u32>);
-    for (name, squad) in [
-        ("recomposed", recomposed_squad as Squad),
-        ("bound", bound_squad),
-    ] {
+    for (name, squad) in [("recomposed", recomposed_squad as Squad), ("bound", bound_squad)] {
         let (mut world, mut recomposer, tick) = (World::new(), Recomposer::new(), State::new(0));
         let army = clone!(tick, move |cx: &mut Composer<Scene>| {
             (0..SQUADS).for_each(|lane| squad(cx, lane, &tick));

@@ -29,13 +29,7 @@ impl<T: PartialEq + Send + Sync + 'static> Game<T> {
         let level = recomposer.compose(root, clone!(input, move |cx| content(cx, &input)));
         let scene = Scene::lend(&mut world);
         recomposer.frame(scene, Duration::ZERO).unwrap();
-        Self {
-            world,
-            root,
-            input,
-            recomposer,
-            level,
-        }
+        Self { world, root, input, recomposer, level }
     }
 
     fn tick(&mut self, input: T) {
@@ -118,17 +112,13 @@ fn a_component_is_set_changed_and_removed_on_the_same_entity() {
 #[test]
 fn a_bound_component_follows_its_state_without_a_composable_and_leaves_with_the_binding() {
     let (health, runs) = (State::new(5), State::new(0));
-    let content = clone!(
-        health,
-        runs,
-        move |cx: &mut Composer<Scene>, is_bound: &State<bool>| {
-            runs.set(*runs.peek() + 1);
-            let unit = entity(cx);
-            if is_bound.get() {
-                unit.bind(clone!(health, move || Health(health.get())));
-            }
+    let content = clone!(health, runs, move |cx: &mut Composer<Scene>, is_bound: &State<bool>| {
+        runs.set(*runs.peek() + 1);
+        let unit = entity(cx);
+        if is_bound.get() {
+            unit.bind(clone!(health, move || Health(health.get())));
         }
-    );
+    });
     let mut game = Game::start(true, content);
     let unit = game.children(game.root)[0];
 

@@ -47,19 +47,13 @@ fn main() -> Result<ExitCode, Error> {
             slowest = slowest.max(median);
         }
     }
-    Ok(if slowest < TARGET {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(if slowest < TARGET { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn open(count: u64) -> Result<App<Sink>, Error> {
     let (files, quit): (Arc<dyn Files>, _) = (Arc::new(MadeUp(count)), State::new(false));
     let start = Place::inside(Path::new("reports"));
-    let mut app = App::new(Sink::default(), move |cx| {
-        browser(cx, &files, &start, &quit)
-    })?;
+    let mut app = App::new(Sink::default(), move |cx| browser(cx, &files, &start, &quit))?;
     // The key is taken once there is a list.
     while !app.handle(&Event::Key(KeyCode::Down.into()))? {
         app.frame(Duration::ZERO)?;
@@ -71,10 +65,7 @@ fn open(count: u64) -> Result<App<Sink>, Error> {
 fn timed_frame(app: &mut App<Sink>, key: Option<KeyCode>) -> Result<Duration, Error> {
     let start = Instant::now();
     if let Some(key) = key {
-        assert!(
-            app.handle(&Event::Key(key.into()))?,
-            "the list ignores {key}"
-        );
+        assert!(app.handle(&Event::Key(key.into()))?, "the list ignores {key}");
     }
     app.frame(Duration::ZERO)?;
     app.prefetch(|| false)?;
@@ -94,12 +85,7 @@ impl Files for MadeUp {
                 _ => Kind::File { size },
             };
             let name = format!("report-{number:07}-{size:x}.txt").into();
-            Ok(Entry::new(
-                name,
-                kind,
-                false,
-                Some(now - Duration::from_secs(size)),
-            ))
+            Ok(Entry::new(name, kind, false, Some(now - Duration::from_secs(size))))
         })))
     }
 

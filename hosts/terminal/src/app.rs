@@ -87,12 +87,7 @@ impl<B: Backend<Error: Send + Sync + 'static>> App<B> {
             _composition: recomposer.compose(ui.nodes.root(), content),
             recomposer,
             ui,
-            screen: Screen {
-                terminal,
-                size,
-                reads,
-                inspector: InspectorPanel::CLOSED,
-            },
+            screen: Screen { terminal, size, reads, inspector: InspectorPanel::CLOSED },
         })
     }
 
@@ -102,9 +97,7 @@ impl<B: Backend<Error: Send + Sync + 'static>> App<B> {
     /// If the composition or the backend fails.
     pub fn frame(&mut self, now: Duration) -> Result<Phases, Error> {
         let screen = &mut self.screen;
-        screen
-            .size
-            .set(screen.terminal.size().map_err(io::Error::other)?);
+        screen.size.set(screen.terminal.size().map_err(io::Error::other)?);
         let mut phases = Ok(Phases::default());
         (self.recomposer).frame_and(&mut self.ui, now, |ui, _| phases = screen.present(ui))?;
         phases

@@ -71,22 +71,13 @@ impl Receivers {
 
 impl Ui {
     pub(crate) fn move_focus(&mut self) {
-        let Receivers {
-            focusable, focused, ..
-        } = &mut self.receivers;
+        let Receivers { focusable, focused, .. } = &mut self.receivers;
         // Of equal requests the last is taken, so search backwards to prefer the first node.
-        let next = focusable
-            .iter()
-            .rev()
-            .max_by_key(|(_, focus)| focus.request.get());
+        let next = focusable.iter().rev().max_by_key(|(_, focus)| focus.request.get());
         if next != focused.as_ref() {
-            focused
-                .iter()
-                .for_each(|(_, focus)| focus.is_held.set(false));
+            focused.iter().for_each(|(_, focus)| focus.is_held.set(false));
             *focused = next.cloned();
-            focused
-                .iter()
-                .for_each(|(_, focus)| focus.is_held.set(true));
+            focused.iter().for_each(|(_, focus)| focus.is_held.set(true));
         }
     }
 
@@ -103,12 +94,8 @@ impl Ui {
     }
 
     fn tab(&self, event: &Event) -> Option<()> {
-        let Receivers {
-            focusable, focused, ..
-        } = &self.receivers;
-        let current = focusable
-            .iter()
-            .position(|it| Some(it) == focused.as_ref())?;
+        let Receivers { focusable, focused, .. } = &self.receivers;
+        let current = focusable.iter().position(|it| Some(it) == focused.as_ref())?;
         let step = match event.as_key_event()?.code {
             KeyCode::Tab => 1,
             KeyCode::BackTab => focusable.len() - 1,

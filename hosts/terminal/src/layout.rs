@@ -34,16 +34,12 @@ impl Ui {
         if !self.taffy.dirty(twin).expect(MIRRORED) {
             return;
         }
-        let room = Size {
-            width: length(width),
-            height: length(height),
-        };
+        let room = Size { width: length(width), height: length(height) };
         let measured =
-            self.taffy
-                .compute_layout_with_measure(twin, room, |input, _, text, style| {
-                    let size = text.map_or(Size::ZERO, |&mut width| Size { width, height: 1.0 });
-                    taffy::compute_leaf_layout(input, style, |_, _| 0.0, |_, _| size)
-                });
+            self.taffy.compute_layout_with_measure(twin, room, |input, _, text, style| {
+                let size = text.map_or(Size::ZERO, |&mut width| Size { width, height: 1.0 });
+                taffy::compute_leaf_layout(input, style, |_, _| 0.0, |_, _| size)
+            });
         measured.expect(MIRRORED);
     }
 
@@ -56,20 +52,11 @@ impl Ui {
         let measured = self.taffy.layout(node.twin).expect(MIRRORED);
         let offset = node.modifier.placement.offset.as_ref();
         let (right, down) = offset.map_or((0, 0), |offset| offset());
-        let x = x
-            .saturating_add(measured.location.x as i32)
-            .saturating_add(right);
-        let y = y
-            .saturating_add(measured.location.y as i32)
-            .saturating_add(down);
+        let x = x.saturating_add(measured.location.x as i32).saturating_add(right);
+        let y = y.saturating_add(measured.location.y as i32).saturating_add(down);
         let Size { width, height } = measured.size.map(|length| length as u16);
         let inset = measured.border + measured.padding;
-        node.outer = Bounds {
-            x,
-            y,
-            width,
-            height,
-        };
+        node.outer = Bounds { x, y, width, height };
         node.inner = Bounds {
             x: x.saturating_add(inset.left as i32),
             y: y.saturating_add(inset.top as i32),
@@ -90,23 +77,14 @@ impl Ui {
 
 pub(crate) fn flex_style(arrangement: Arrangement, shape: Shape, is_active: bool) -> Style {
     let (columns, lines) = shape.padding;
-    let size = Size {
-        width: shape.width,
-        height: shape.height,
-    };
+    let size = Size { width: shape.width, height: shape.height };
     let mut style = Style {
-        overflow: Point {
-            x: Overflow::Hidden,
-            y: Overflow::Hidden,
-        },
+        overflow: Point { x: Overflow::Hidden, y: Overflow::Hidden },
         size: size.map(|cells| cells.map_or(auto(), length)),
         min_size: size.map(|cells| length(cells.unwrap_or(0))),
         // Unlike a stretched child of a box, an aligned one would not shrink to fit.
-        max_size: Size {
-            width: shape.align.0,
-            height: shape.align.1,
-        }
-        .map(|align| alignment(align).map_or(auto(), |_| percent(1.0))),
+        max_size: Size { width: shape.align.0, height: shape.align.1 }
+            .map(|align| alignment(align).map_or(auto(), |_| percent(1.0))),
         flex_grow: shape.weight.into(),
         flex_basis: if shape.weight > 0 { zero() } else { auto() },
         padding: Rect {

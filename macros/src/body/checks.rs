@@ -26,10 +26,7 @@ impl Pass for Checks {
         if let Expr::MethodCall(call) = expr
             && walk.names.is_composer_call(call, CALCULATIONS)
         {
-            let closures = call
-                .args
-                .iter_mut()
-                .filter(|it| matches!(it, Expr::Closure(_)));
+            let closures = call.args.iter_mut().filter(|it| matches!(it, Expr::Closure(_)));
             for closure in closures {
                 let mut mentions = mentions::free_in(closure).into_iter();
                 let Some(misuse) = mentions.find(|it| Some(&it.name) == variable(&call.receiver))

@@ -59,10 +59,7 @@ fn borrow_again(expr: &mut Expr, handles: &[&Binding]) {
     let prelude = quote!(#(let #names = &#names;)*);
     match expr {
         Expr::Closure(closure) => prefix(&mut closure.body, prelude),
-        Expr::Async(it) => it
-            .block
-            .stmts
-            .insert(0, Stmt::Item(Item::Verbatim(prelude))),
+        Expr::Async(it) => it.block.stmts.insert(0, Stmt::Item(Item::Verbatim(prelude))),
         _ => {}
     }
 }

@@ -12,20 +12,12 @@ use crate::settings::Support;
 pub(crate) fn make_live(support: &Support, name: &Ident, body: &mut Block) -> TokenStream {
     // An editor's expansion has no file.
     let file = name.span().unwrap().local_file();
-    let Some(path) = file
-        .as_ref()
-        .and_then(|file| std::path::absolute(file).ok())
-    else {
+    let Some(path) = file.as_ref().and_then(|file| std::path::absolute(file).ok()) else {
         return TokenStream::new();
     };
     let table = Ident::new("__REPRISE_LITERALS", Span::call_site());
-    let mut pass = Literals {
-        support,
-        table: &table,
-        file,
-        found: Vec::new(),
-        may_be_promoted: false,
-    };
+    let mut pass =
+        Literals { support, table: &table, file, found: Vec::new(), may_be_promoted: false };
     pass.visit_block_mut(body);
     let (found, count, path) = (&pass.found, pass.found.len(), path.to_string_lossy());
     quote! {
@@ -73,10 +65,7 @@ fn is_evaluated(expr: &Expr) -> bool {
                 .is_some_and(|last| !last.ident.to_string().starts_with(char::is_uppercase)),
             _ => true,
         },
-        other => matches!(
-            other,
-            Expr::MethodCall(_) | Expr::Macro(_) | Expr::Closure(_)
-        ),
+        other => matches!(other, Expr::MethodCall(_) | Expr::Macro(_) | Expr::Closure(_)),
     }
 }
 
@@ -88,8 +77,7 @@ impl Literals<'_> {
         }
         let (support, table, index) = (self.support, self.table, self.found.len());
         let (line, column) = (span.line(), span.column());
-        self.found
-            .push(quote!(#support::Literal::new(#line, #column, #negated)));
+        self.found.push(quote!(#support::Literal::new(#line, #column, #negated)));
         *expr = parse_quote!(#support::live(#expr, &#table, #index));
     }
 }
@@ -97,10 +85,7 @@ impl Literals<'_> {
 impl VisitMut for Literals<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Some((literal, negated)) = literal(expr) {
-            if matches!(
-                literal,
-                Lit::Str(_) | Lit::Int(_) | Lit::Float(_) | Lit::Bool(_)
-            ) {
+            if matches!(literal, Lit::Str(_) | Lit::Int(_) | Lit::Float(_) | Lit::Bool(_)) {
                 self.rewrite(expr, literal.span(), negated);
             }
             return;

@@ -66,10 +66,9 @@ pub(super) fn is_cloning_closure(expr: &Expr) -> bool {
     let arguments = (call.mac).parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
     // A closure that has been given its own handles is the end of a block by now.
     let ends_in_closure = |last: &Expr| match last {
-        Expr::Block(it) => matches!(
-            it.block.stmts.last(),
-            Some(Stmt::Expr(Expr::Closure(_), None))
-        ),
+        Expr::Block(it) => {
+            matches!(it.block.stmts.last(), Some(Stmt::Expr(Expr::Closure(_), None)))
+        }
         other => is_closure(other),
     };
     is_one_of(&call.mac, &["clone"])

@@ -36,10 +36,7 @@ pub(crate) struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     pub(crate) fn new(composable: &'a Composable) -> Self {
-        Self {
-            composable,
-            ordinal: 0,
-        }
+        Self { composable, ordinal: 0 }
     }
 
     pub(crate) fn next_ordinal(&mut self) -> u32 {
@@ -73,12 +70,7 @@ impl<'a> Rewriter<'a> {
 
 /// Rewrites each call in `expr` that has named arguments.
 pub(crate) fn rewrite_named_calls(support: &Support, expr: &mut Expr) {
-    Walk::run(
-        named::NamedCalls(support),
-        &Names::default(),
-        Region::Branch,
-        expr,
-    );
+    Walk::run(named::NamedCalls(support), &Names::default(), Region::Branch, expr);
 }
 
 /// Whether `expr` uses a variable from outside it whose name passes `test`.
@@ -88,11 +80,7 @@ pub(crate) fn mentions_variable(expr: &Expr, test: &impl Fn(&Ident) -> bool) -> 
 }
 
 fn block_expr(block: Block) -> Expr {
-    Expr::Block(ExprBlock {
-        attrs: Vec::new(),
-        label: None,
-        block,
-    })
+    Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block })
 }
 
 /// A block that ends up in another must not be reported to the user as needless braces.
@@ -119,10 +107,7 @@ fn is_closure(expr: &Expr) -> bool {
     match peel(expr) {
         Expr::Block(it) => matches!(
             &it.block.stmts[..],
-            [
-                Stmt::Item(Item::Verbatim(_)),
-                Stmt::Expr(Expr::Closure(_), None)
-            ]
+            [Stmt::Item(Item::Verbatim(_)), Stmt::Expr(Expr::Closure(_), None)]
         ),
         other => matches!(other, Expr::Closure(_)),
     }

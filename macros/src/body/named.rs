@@ -90,16 +90,14 @@ fn rewrite(support: &Support, call: &ExprCall) -> syn::Result<TokenStream> {
     let function = Ident::new("composable_with_named_arguments", callee.span());
     let arguments = quote!(&mut #caller.join(#cx, #given), #(#arguments),*);
     let real_call = quote_spanned!(call.paren_token.span.join()=> #function(#arguments));
-    Ok(
-        quote!(#(#attrs)* (match (&mut #callee, #support::expected_caller(), #(#expected,)*) {
-            (#function, #caller, #(#parameters,)*) => {
-                if false {
-                    let _ = #function(&mut #caller.placeholder(), #(#parameters.placeholder()),*);
-                }
-                match (#(#values,)*) {
-                    (#(#bindings,)*) => #real_call,
-                }
+    Ok(quote!(#(#attrs)* (match (&mut #callee, #support::expected_caller(), #(#expected,)*) {
+        (#function, #caller, #(#parameters,)*) => {
+            if false {
+                let _ = #function(&mut #caller.placeholder(), #(#parameters.placeholder()),*);
             }
-        })),
-    )
+            match (#(#values,)*) {
+                (#(#bindings,)*) => #real_call,
+            }
+        }
+    })))
 }

@@ -9,15 +9,8 @@ use crate::composable::{Composable, Kind};
 use crate::types;
 
 /// Generic types whose clones all lead to one value.
-const STATE_TYPES: &[&str] = &[
-    "Derived",
-    "State",
-    "StateList",
-    "StateMap",
-    "StateSet",
-    "ThreadDerived",
-    "ThreadState",
-];
+const STATE_TYPES: &[&str] =
+    &["Derived", "State", "StateList", "StateMap", "StateSet", "ThreadDerived", "ThreadState"];
 
 /// Methods of the composer that return a handle.
 const HANDLE_METHODS: &[&str] = &[
@@ -96,11 +89,7 @@ impl Names {
         }
         names.0.push(Binding {
             name: composable.composer.name.clone(),
-            role: if has_groups {
-                Role::Composer
-            } else {
-                Role::Other
-            },
+            role: if has_groups { Role::Composer } else { Role::Other },
             mutable: false,
         });
         names

@@ -71,9 +71,7 @@ fn in_format_string(format: &mut Literal) {
         }
     }
     if text != written {
-        *format = text
-            .parse()
-            .expect("only a name inside the literal changed");
+        *format = text.parse().expect("only a name inside the literal changed");
         format.set_span(span);
     }
 }

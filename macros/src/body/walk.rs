@@ -9,17 +9,10 @@ use super::{block_expr, is_closure, macros, variable};
 use crate::parameter::plain_name;
 
 /// Methods of the composer that run their last argument in a group of its own.
-const GROUP_METHODS: &[&str] = &[
-    "active", "group", "items", "key", "key_ref", "memo", "reusable",
-];
+const GROUP_METHODS: &[&str] = &["active", "group", "items", "key", "key_ref", "memo", "reusable"];
 
 /// Methods of the composer that run their last argument once, in their caller's group.
-const PROVIDERS: &[&str] = &[
-    "provide",
-    "provide_all",
-    "provide_computed",
-    "provide_default",
-];
+const PROVIDERS: &[&str] = &["provide", "provide_all", "provide_computed", "provide_default"];
 
 /// Code that does not simply run once whenever the code around it does.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,11 +59,7 @@ pub(super) struct Walk<P> {
 
 impl<P: Pass> Walk<P> {
     pub(super) fn run(pass: P, names: &Names, region: Region, expr: &mut Expr) -> P {
-        let mut walk = Self {
-            pass,
-            names: names.clone(),
-            next_content: None,
-        };
+        let mut walk = Self { pass, names: names.clone(), next_content: None };
         P::region(&mut walk, region, expr);
         walk.pass
     }
@@ -78,9 +67,7 @@ impl<P: Pass> Walk<P> {
     /// Visits what is inside `expr`.
     pub(super) fn descend(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Path(_) => variable(expr)
-                .into_iter()
-                .for_each(|it| P::mention(self, it)),
+            Expr::Path(_) => variable(expr).into_iter().for_each(|it| P::mention(self, it)),
             Expr::If(it) => {
                 self.scoped(|walk| {
                     walk.visit_expr_mut(&mut it.cond);
@@ -153,9 +140,7 @@ impl<P: Pass> Walk<P> {
         let content = if has_group {
             Some(Content::Alone)
         } else {
-            self.names
-                .is_composer_call(call, PROVIDERS)
-                .then_some(Content::Once)
+            self.names.is_composer_call(call, PROVIDERS).then_some(Content::Once)
         };
         self.visit_expr_mut(&mut call.receiver);
         let count = call.args.len();
@@ -238,9 +223,7 @@ impl<P: Pass> VisitMut for Walk<P> {
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         let known = macros::with_arguments(call, |argument| self.visit_expr_mut(argument));
-        macros::for_each_name(call.tokens.clone(), !known, &mut |name| {
-            P::mention(self, name)
-        });
+        macros::for_each_name(call.tokens.clone(), !known, &mut |name| P::mention(self, name));
     }
 
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}

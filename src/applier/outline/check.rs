@@ -22,38 +22,20 @@ impl Outline {
             ensure!(seen.insert(id), "{id:?} has two owners");
         }
         let is_top = |id: &ElementId| elements[*id].parent.is_none();
-        let mut pending: Vec<_> = owned
-            .iter()
-            .copied()
-            .filter(is_top)
-            .map(|id| (id, 0))
-            .collect();
+        let mut pending: Vec<_> = owned.iter().copied().filter(is_top).map(|id| (id, 0)).collect();
         let (mut reached, mut handles) = (0, 0);
         while let Some((id, chunk_levels)) = pending.pop() {
             let element = &elements[id];
             let is_chunk = element.kind == Kind::Chunk;
-            ensure!(
-                is_chunk == (chunk_levels > 0),
-                "{id:?} is at the wrong height"
-            );
-            ensure!(
-                is_chunk || !all_owned || seen.contains(&id),
-                "{id:?} has no owner"
-            );
-            let below = if is_chunk {
-                chunk_levels - 1
-            } else {
-                element.height
-            };
+            ensure!(is_chunk == (chunk_levels > 0), "{id:?} is at the wrong height");
+            ensure!(is_chunk || !all_owned || seen.contains(&id), "{id:?} has no owner");
+            let below = if is_chunk { chunk_levels - 1 } else { element.height };
             elements.check_children(id, |child| pending.push((child, below)))?;
             reached += 1;
             handles += usize::from(element.handle().is_some_and(|node| node != Handle::MISSING));
         }
         let leaked = elements.0.len() - reached;
-        ensure!(
-            leaked == 0,
-            "nothing leads to {leaked} of the outline's elements"
-        );
+        ensure!(leaked == 0, "nothing leads to {leaked} of the outline's elements");
         Ok(handles)
     }
 
@@ -75,29 +57,17 @@ impl Elements {
         ensure!(!element.marked, "{id:?} is left marked");
         let (mut previous, mut next, mut count, mut weight) = (None, element.first, 0, 0);
         while let Some(child) = next {
-            ensure!(
-                self.0.contains(child.index()),
-                "{id:?} holds the freed {child:?}"
-            );
+            ensure!(self.0.contains(child.index()), "{id:?} holds the freed {child:?}");
             let links = (self[child].parent, self[child].previous);
-            ensure!(
-                links == (Some(id), previous),
-                "{child:?} does not link back"
-            );
+            ensure!(links == (Some(id), previous), "{child:?} does not link back");
             (previous, next) = (next, self[child].next);
             count += 1;
             weight += self[child].weight();
             visit(child);
         }
-        ensure!(
-            count == usize::from(element.children),
-            "{id:?} miscounts its children"
-        );
+        ensure!(count == usize::from(element.children), "{id:?} miscounts its children");
         ensure!(count <= MAX_CHILDREN, "{id:?} has {count} children");
-        ensure!(
-            count > 0 || element.kind != Kind::Chunk,
-            "{id:?} is an empty chunk"
-        );
+        ensure!(count > 0 || element.kind != Kind::Chunk, "{id:?} is an empty chunk");
         ensure!(
             element.kind == Kind::Node || weight == element.weight(),
             "{id:?} miscounts its nodes"

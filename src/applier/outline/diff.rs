@@ -46,12 +46,7 @@ impl Splices {
         self.old.extend_from_slice(old);
         self.new.extend_from_slice(new);
         let (old, new) = (old_start..self.old.len(), new_start..self.new.len());
-        self.splices.push(Splice {
-            after,
-            offset,
-            old,
-            new,
-        });
+        self.splices.push(Splice { after, offset, old, new });
     }
 
     fn recycle(&mut self) {
@@ -62,26 +57,16 @@ impl Splices {
 
     /// Any common subsequence will do as the unchanged part, since moves are minimised later.
     fn find(&mut self, elements: &Elements, old: &[ElementId], new: &[ElementId]) {
-        let suffix = old
-            .iter()
-            .rev()
-            .zip(new.iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
+        let suffix = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
         let (old, new) = (&old[..old.len() - suffix], &new[..new.len() - suffix]);
         let common = old.len().min(new.len());
         let (mut index, mut weighed, mut offset) = (0, 0, 0);
         loop {
-            let start = (index..common)
-                .find(|&at| old[at] != new[at])
-                .unwrap_or(common);
+            let start = (index..common).find(|&at| old[at] != new[at]).unwrap_or(common);
             if start == old.len() && start == new.len() {
                 return;
             }
-            offset += old[weighed..start]
-                .iter()
-                .map(|&id| elements[id].weight())
-                .sum::<usize>();
+            offset += old[weighed..start].iter().map(|&id| elements[id].weight()).sum::<usize>();
             weighed = start;
             let after = start.checked_sub(1).map(|before| old[before]);
             let Some(end) = (start..common).find(|&at| old[at] == new[at]) else {
@@ -123,23 +108,15 @@ impl Outline {
         tree: &mut Lent<'_>,
         orphans: &mut Vec<ElementId>,
     ) {
-        let Differ {
-            splices,
-            children: former,
-            order,
-            ..
-        } = &mut self.differ;
+        let Differ { splices, children: former, order, .. } = &mut self.differ;
         self.elements.list_children(container, former);
         if former != children {
             splices.find(&self.elements, former, children);
             let first_orphan = orphans.len();
-            self.elements
-                .edit_host(container, splices, order, tree, orphans);
+            self.elements.edit_host(container, splices, order, tree, orphans);
             if (splices.old.len() + splices.new.len()) * 4 > children.len() {
                 self.elements.rebuild(container, children);
-                orphans[first_orphan..]
-                    .iter()
-                    .for_each(|&id| self.elements.clear_links(id));
+                orphans[first_orphan..].iter().for_each(|&id| self.elements.clear_links(id));
             } else {
                 self.elements.relink(container, splices);
             }
@@ -156,9 +133,7 @@ impl Outline {
         old: &[ElementId],
         new: &[ElementId],
     ) {
-        let offset = after.map_or(0, |id| {
-            self.elements.offset_of(id) + self.elements[id].weight()
-        });
+        let offset = after.map_or(0, |id| self.elements.offset_of(id) + self.elements[id].weight());
         splices.push(after, offset, old, new);
     }
 
@@ -170,8 +145,7 @@ impl Outline {
         tree: &mut Lent<'_>,
         orphans: &mut Vec<ElementId>,
     ) {
-        self.elements
-            .edit_host(container, splices, &mut self.differ.order, tree, orphans);
+        self.elements.edit_host(container, splices, &mut self.differ.order, tree, orphans);
         self.elements.relink(container, splices);
         splices.recycle();
     }
@@ -195,15 +169,10 @@ impl Outline {
     /// Takes an element out of its container, if it is in one.
     pub(crate) fn detach(&mut self, child: ElementId, tree: &mut Lent<'_>) {
         let elements = &mut self.elements;
-        if let Some((parent, start)) = elements
-            .container_of(child)
-            .and_then(|id| elements.start_of(id))
+        if let Some((parent, start)) =
+            elements.container_of(child).and_then(|id| elements.start_of(id))
         {
-            tree.remove(
-                parent,
-                start + elements.offset_of(child),
-                elements[child].weight(),
-            );
+            tree.remove(parent, start + elements.offset_of(child), elements[child].weight());
         }
         elements.unlink(child);
     }

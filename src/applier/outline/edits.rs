@@ -28,9 +28,7 @@ impl Elements {
     ) {
         if let Some((parent, index)) = self.start_of(container) {
             let mut inserter = Inserter::new(tree, parent, index);
-            children
-                .iter()
-                .for_each(|&child| self.insert_nodes(child, &mut inserter));
+            children.iter().for_each(|&child| self.insert_nodes(child, &mut inserter));
             inserter.finish();
         }
         self.rebuild(container, children);
@@ -133,9 +131,9 @@ impl Elements {
             Some((parent, _)) if runs.spilled() => {
                 tree.remove_many(parent, &Removals(runs.into_vec()))
             }
-            Some((parent, _)) => runs
-                .into_iter()
-                .for_each(|(index, count)| tree.remove(parent, index, count)),
+            Some((parent, _)) => {
+                runs.into_iter().for_each(|(index, count)| tree.remove(parent, index, count))
+            }
             None => {}
         }
         kept
@@ -205,13 +203,7 @@ pub(super) struct Inserter<'a, 'tree> {
 impl<'a, 'tree> Inserter<'a, 'tree> {
     #[inline]
     pub(super) fn new(tree: &'a mut Lent<'tree>, parent: Handle, index: usize) -> Self {
-        Self {
-            tree,
-            parent,
-            index,
-            made_singly: 0,
-            batch: Vec::new(),
-        }
+        Self { tree, parent, index, made_singly: 0, batch: Vec::new() }
     }
 
     #[inline]

@@ -24,10 +24,7 @@ impl Elements {
     /// The number of nodes that the children of its container put before `id`.
     pub(super) fn offset_of(&self, mut id: ElementId) -> usize {
         let mut offset = self.weight_before(id);
-        while let Some(chunk) = self[id]
-            .parent
-            .filter(|&parent| self[parent].kind == Kind::Chunk)
-        {
+        while let Some(chunk) = self[id].parent.filter(|&parent| self[parent].kind == Kind::Chunk) {
             offset += self.weight_before(chunk);
             id = chunk;
         }
@@ -52,11 +49,9 @@ impl Elements {
         after: Option<ElementId>,
         child: ElementId,
     ) {
-        let mut parent = after
-            .and_then(|after| self[after].parent)
-            .unwrap_or_else(|| {
-                (0..self[container].height).fold(container, |id, _| self[id].first.unwrap_or(id))
-            });
+        let mut parent = after.and_then(|after| self[after].parent).unwrap_or_else(|| {
+            (0..self[container].height).fold(container, |id, _| self[id].first.unwrap_or(id))
+        });
         self.link_under(parent, after, child);
         self.add_weight(parent, self[child].weight().cast_signed());
         while usize::from(self[parent].children) > MAX_CHILDREN {
@@ -73,9 +68,7 @@ impl Elements {
         self.add_weight(parent, -self[child].weight().cast_signed());
         self.unlink_from(parent, child);
         while self[parent].first.is_none() {
-            let Some(outer) = self[parent]
-                .parent
-                .filter(|_| self[parent].kind == Kind::Chunk)
+            let Some(outer) = self[parent].parent.filter(|_| self[parent].kind == Kind::Chunk)
             else {
                 self[parent].height = 0;
                 return;
@@ -113,10 +106,7 @@ impl Elements {
         }
         let mut level = children;
         while level.len() > MAX_CHILDREN {
-            chunks = level
-                .chunks(BUILT_CHILDREN)
-                .map(|run| self.chunk_of(run))
-                .collect();
+            chunks = level.chunks(BUILT_CHILDREN).map(|run| self.chunk_of(run)).collect();
             level = &chunks;
             height += 1;
         }

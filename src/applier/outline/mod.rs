@@ -63,11 +63,7 @@ struct Element {
 impl Element {
     #[inline]
     fn weight(&self) -> usize {
-        if self.kind == Kind::Node {
-            1
-        } else {
-            self.handle_or_weight as usize
-        }
+        if self.kind == Kind::Node { 1 } else { self.handle_or_weight as usize }
     }
 
     #[inline]

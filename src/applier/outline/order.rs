@@ -13,10 +13,7 @@ impl Outline {
 
     #[inline(never)]
     fn sort_several<T>(&mut self, items: &mut [(ElementId, T)]) {
-        let roots: Vec<_> = items
-            .iter()
-            .filter_map(|&(id, _)| self.mark_path(id))
-            .collect();
+        let roots: Vec<_> = items.iter().filter_map(|&(id, _)| self.mark_path(id)).collect();
         self.rank_marked(&roots);
         sort_by_number(items, |&(id, _)| self.elements[id].scratch.into());
     }

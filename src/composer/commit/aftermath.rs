@@ -25,11 +25,7 @@ pub(in crate::composer) struct Aftermath {
 
 impl Aftermath {
     pub(super) fn start(&mut self, marker: ElementId, hook: Rc<Hook>) {
-        let queue = if hook.is_side_effect() {
-            &mut self.side_effects
-        } else {
-            &mut self.entering
-        };
+        let queue = if hook.is_side_effect() { &mut self.side_effects } else { &mut self.entering };
         queue.push((marker, hook));
     }
 
@@ -73,19 +69,10 @@ impl Aftermath {
                 failures.push(origin.locate(&core.borrow(), Error::from_panic(payload)));
             }
         };
-        self.leaving
-            .drain(..)
-            .rev()
-            .for_each(|(_, hook)| run(hook, Hook::leave));
-        self.entering
-            .drain(..)
-            .for_each(|(_, hook)| run(hook, Hook::enter));
-        self.side_effects
-            .drain(..)
-            .for_each(|(_, hook)| run(hook, Hook::enter));
-        self.abandoned
-            .drain(..)
-            .for_each(|hook| run(hook, Hook::leave));
+        self.leaving.drain(..).rev().for_each(|(_, hook)| run(hook, Hook::leave));
+        self.entering.drain(..).for_each(|(_, hook)| run(hook, Hook::enter));
+        self.side_effects.drain(..).for_each(|(_, hook)| run(hook, Hook::enter));
+        self.abandoned.drain(..).for_each(|hook| run(hook, Hook::leave));
         capacity::recycle(&mut self.leaving);
         capacity::recycle(&mut self.entering);
         capacity::recycle(&mut self.side_effects);

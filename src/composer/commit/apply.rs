@@ -30,16 +30,12 @@ impl Core {
                 && changes.removed.is_empty()
                 && changes.staged.is_empty())
             {
-                self.step(id, tree, absent, |core, tree| {
-                    core.take_away(id, tree, aftermath)
-                });
+                self.step(id, tree, absent, |core, tree| core.take_away(id, tree, aftermath));
             }
         }
         for &id in units {
             let queued = (aftermath.entering.len(), aftermath.side_effects.len());
-            self.step(id, tree, absent, |core, tree| {
-                core.put_in_place(id, tree, aftermath)
-            });
+            self.step(id, tree, absent, |core, tree| core.put_in_place(id, tree, aftermath));
             if self.units[id.index()].ticket.is_poisoned() {
                 // They are abandoned when the composition is disposed.
                 aftermath.entering.truncate(queued.0);
@@ -49,18 +45,14 @@ impl Core {
         for &id in units {
             let changes = &self.units[id.index()].changes;
             if !(changes.moved.is_empty() && changes.orphans.is_empty()) {
-                self.step(id, tree, absent, |core, tree| {
-                    core.release_orphans(id, tree)
-                });
+                self.step(id, tree, absent, |core, tree| core.release_orphans(id, tree));
             }
         }
         tree.set_muted(absent);
         let changed = tree.finish();
         if let Some(payload) = tree.take_panic() {
             let error = Error::from_applier_panic(payload);
-            units
-                .iter()
-                .for_each(|id| self.units[id.index()].ticket.set_poisoned(error.clone()));
+            units.iter().for_each(|id| self.units[id.index()].ticket.set_poisoned(error.clone()));
             self.errors.push(error);
         }
         changed
@@ -180,19 +172,13 @@ impl Core {
                     continue;
                 };
                 let scope = &mut self.table[scope];
-                if scope
-                    .element
-                    .is_none_or(|element| self.outline.is_attached(element))
-                {
+                if scope.element.is_none_or(|element| self.outline.is_attached(element)) {
                     scope.flags.remove(Flags::MOVED);
                 }
             }
         }
         if !changes.orphans.is_empty() {
-            changes
-                .orphans
-                .iter()
-                .for_each(|&orphan| self.outline.release(orphan, tree));
+            changes.orphans.iter().for_each(|&orphan| self.outline.release(orphan, tree));
             capacity::recycle(&mut changes.orphans);
             self.outline.trim();
             tree.trim();

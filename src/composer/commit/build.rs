@@ -67,15 +67,9 @@ impl Core {
                 Entry::Slot(Slot::Effect(effect)) => {
                     _ = commit_effect(effect, &mut self.outline, aftermath)
                 }
-                Entry::Group {
-                    data:
-                        Group::Node {
-                            element: Some(element),
-                            node,
-                            ..
-                        },
-                    ..
-                } if node.status != NodeStatus::Settled => {
+                Entry::Group { data: Group::Node { element: Some(element), node, .. }, .. }
+                    if node.status != NodeStatus::Settled =>
+                {
                     notify_of_reuse(node, *element, &self.outline, tree);
                 }
                 _ => {}
@@ -100,33 +94,25 @@ impl Core {
         else {
             return;
         };
-        let (mut old, mut new) = (
-            smallvec::SmallVec::<[_; 8]>::new(),
-            smallvec::SmallVec::<[_; 8]>::new(),
-        );
+        let (mut old, mut new) =
+            (smallvec::SmallVec::<[_; 8]>::new(), smallvec::SmallVec::<[_; 8]>::new());
         for splice in &edit.plan.splices {
             old.extend(
-                edit.plan.old[splice.old.clone()]
-                    .iter()
-                    .filter_map(|&row| self.table[row].element),
+                edit.plan.old[splice.old.clone()].iter().filter_map(|&row| self.table[row].element),
             );
             for &row in &edit.plan.new[splice.new.clone()] {
                 new.push(
-                    self.table[row]
-                        .element
-                        .unwrap_or_else(|| self.build(row, tree, aftermath)),
+                    self.table[row].element.unwrap_or_else(|| self.build(row, tree, aftermath)),
                 );
             }
             let after = splice.after.and_then(|row| self.table[row].element);
-            self.outline
-                .plan_splice(&mut self.builder.splices, after, &old, &new);
+            self.outline.plan_splice(&mut self.builder.splices, after, &old, &new);
             old.clear();
             new.clear();
         }
         if let Some(element) = self.table[list].element {
             let orphans = &mut self.units[self.pass.unit.index()].changes.orphans;
-            self.outline
-                .splice(element, &mut self.builder.splices, tree, orphans);
+            self.outline.splice(element, &mut self.builder.splices, tree, orphans);
         }
     }
 
@@ -138,30 +124,15 @@ impl Core {
         tree: &mut Lent<'_>,
         aftermath: &mut Aftermath,
     ) -> ElementId {
-        let Self {
-            table,
-            outline,
-            builder: Builder { open, children, .. },
-            ..
-        } = self;
+        let Self { table, outline, builder: Builder { open, children, .. }, .. } = self;
         let orphans = &mut self.units[self.pass.unit.index()].changes.orphans;
         table[root].marks.remove(Marks::CHANGED);
-        let root_element = *table[root]
-            .element
-            .get_or_insert_with(|| outline.add_fragment());
+        let root_element = *table[root].element.get_or_insert_with(|| outline.add_fragment());
         let (element, end) = (Some(root_element), table.len_of(root));
-        let mut top = Container {
-            scope: root,
-            index: 0,
-            end,
-            element,
-            host: root_element,
-            first_child: 0,
-        };
+        let mut top =
+            Container { scope: root, index: 0, end, element, host: root_element, first_child: 0 };
         loop {
-            let Some(entry) = table
-                .entry_mut(top.scope, top.index)
-                .filter(|_| top.index < top.end)
+            let Some(entry) = table.entry_mut(top.scope, top.index).filter(|_| top.index < top.end)
             else {
                 if let Some(element) = top.element {
                     outline.set_children(element, &children[top.first_child..], tree, orphans);
@@ -177,16 +148,7 @@ impl Core {
             top.index += 1;
             let first_child = children.len();
             match entry {
-                Entry::Group {
-                    len,
-                    data:
-                        Group::Node {
-                            factory,
-                            element,
-                            node,
-                            ..
-                        },
-                } => {
+                Entry::Group { len, data: Group::Node { factory, element, node, .. } } => {
                     let host = *element.get_or_insert_with(|| {
                         if node.status == NodeStatus::ToReuse {
                             node.status = NodeStatus::Settled;
@@ -198,13 +160,7 @@ impl Core {
                     }
                     let end = top.index + *len as usize - 1;
                     open.push(Container { index: end, ..top });
-                    top = Container {
-                        end,
-                        element: Some(host),
-                        host,
-                        first_child,
-                        ..top
-                    };
+                    top = Container { end, element: Some(host), host, first_child, ..top };
                 }
                 &mut Entry::Link { segment, .. } => {
                     let scope = &mut table[segment];

@@ -21,11 +21,7 @@ impl Core {
             while let Some((marker, hook)) = unit.changes.retired.pop() {
                 aftermath.retire(marker, hook);
             }
-            unit.changes
-                .removed
-                .iter()
-                .flatten()
-                .for_each(|entry| note_removed(entry, aftermath));
+            unit.changes.removed.iter().flatten().for_each(|entry| note_removed(entry, aftermath));
             if unit.ticket.is_disposed() {
                 aftermath.buried.push(unit.root);
             }
@@ -53,9 +49,7 @@ impl Core {
             let (flags, marks) = (scope.flags, scope.marks);
             self.subscriber.forget(reader(id));
             if marks.contains(Marks::BRANCHING) {
-                self.table
-                    .entries(id)
-                    .for_each(|entry| note_removed(entry, aftermath));
+                self.table.entries(id).for_each(|entry| note_removed(entry, aftermath));
             }
             if flags.contains(Flags::CONTEXT) {
                 for child in self.take_dependants(id) {
@@ -83,11 +77,9 @@ impl Core {
 fn note_removed(entry: &Entry, aftermath: &mut Aftermath) {
     match entry {
         Entry::Link { segment, .. } => aftermath.buried.push(*segment),
-        Entry::Slot(Slot::Effect(Effect {
-            hook: Some(hook),
-            element,
-            ..
-        })) => aftermath.retire(*element, hook.clone()),
+        Entry::Slot(Slot::Effect(Effect { hook: Some(hook), element, .. })) => {
+            aftermath.retire(*element, hook.clone())
+        }
         Entry::Slot(_) | Entry::Group { .. } => {}
     }
 }

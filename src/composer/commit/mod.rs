@@ -82,10 +82,7 @@ impl Core {
         let tree: Option<&mut dyn Any> = match in_hand {
             Some(in_hand) if Rc::ptr_eq(in_hand.target, &target) => Some(in_hand.tree),
             Some(_) => {
-                borrowed = target
-                    .owned
-                    .as_ref()
-                    .and_then(|tree| tree.try_borrow_mut().ok());
+                borrowed = target.owned.as_ref().and_then(|tree| tree.try_borrow_mut().ok());
                 borrowed.as_deref_mut()
             }
             None => None,

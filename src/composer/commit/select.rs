@@ -98,10 +98,7 @@ impl Core {
         let unit = &mut self.units[id.index()];
         let target = &unit.ticket.target;
         if Rc::ptr_eq(target, in_hand)
-            || target
-                .owned
-                .as_ref()
-                .is_some_and(|tree| tree.try_borrow_mut().is_ok())
+            || target.owned.as_ref().is_some_and(|tree| tree.try_borrow_mut().is_ok())
         {
             return true;
         }
@@ -116,12 +113,8 @@ impl Core {
     #[cold]
     pub(in crate::composer) fn waits_for_failed_partner(&mut self, id: UnitId) -> bool {
         let circle = self.mark_circle(id);
-        circle
-            .iter()
-            .for_each(|member| self.units[member.index()].committing = false);
-        circle[1..]
-            .iter()
-            .any(|&member| self.sleeps_on_failure(member))
+        circle.iter().for_each(|member| self.units[member.index()].committing = false);
+        circle[1..].iter().any(|&member| self.sleeps_on_failure(member))
     }
 
     /// Marks as committing `id` and all that it has exchanged content with or follows, directly or

@@ -31,10 +31,8 @@ impl Rows<'_> {
     pub(super) fn carry_out(&mut self, plan: Plan, whole: bool) {
         let mut due = Vec::new();
         self.unlink_due(self.list, &mut due);
-        let rearranges = plan
-            .splices
-            .iter()
-            .any(|at| plan.old[at.old.clone()] != plan.new[at.new.clone()]);
+        let rearranges =
+            plan.splices.iter().any(|at| plan.old[at.old.clone()] != plan.new[at.new.clone()]);
         if rearranges {
             if whole {
                 self.rebuild(&plan.new)

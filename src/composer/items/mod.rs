@@ -114,10 +114,7 @@ where
     F: Fn(&mut Composer<A>, &T),
 {
     fn run(&mut self, core: &mut Core) {
-        let list = core
-            .ancestry(core.scope())
-            .skip(1)
-            .find(|&id| !core.table[id].is(Flags::CHUNK));
+        let list = core.ancestry(core.scope()).skip(1).find(|&id| !core.table[id].is(Flags::CHUNK));
         let list = list.and_then(|id| core.table[id].body::<Items<A, T, K, KeyOf, F>>());
         let list = list.expect("a row runs after its list has");
         let (site, content, label) = (list.site, list.content.clone(), core.label(&self.key));
@@ -135,16 +132,9 @@ where
 {
     fn run(&mut self, core: &mut Core) {
         let (list, elements) = (core.scope(), self.list.read());
-        let rerun_all = !self
-            .rows_env
-            .as_ref()
-            .is_some_and(|env| Rc::ptr_eq(env, &core.env));
+        let rerun_all = !self.rows_env.as_ref().is_some_and(|env| Rc::ptr_eq(env, &core.env));
         let shown = self.shown.take().filter(|_| !rerun_all);
-        let mut rows = Rows {
-            core,
-            list,
-            site: self.site,
-        };
+        let mut rows = Rows { core, list, site: self.site };
         let mut draft = Draft::default();
         let changes = shown.map(|shown| elements.changes_since(&shown));
         let whole = !changes
@@ -153,10 +143,7 @@ where
             draft = Draft::default();
             Self::draft(
                 &rows,
-                &[Splice {
-                    old: 0..usize::MAX,
-                    new: 0..elements.len(),
-                }],
+                &[Splice { old: 0..usize::MAX, new: 0..elements.len() }],
                 &mut draft,
             );
         }
@@ -207,10 +194,7 @@ where
         changes: &[Splice],
         draft: &mut Draft,
     ) -> bool {
-        let changed: usize = changes
-            .iter()
-            .map(|splice| splice.old.len() + splice.new.len())
-            .sum();
+        let changed: usize = changes.iter().map(|splice| splice.old.len() + splice.new.len()).sum();
         if changed * 4 > elements.len() {
             return false;
         }
@@ -220,9 +204,7 @@ where
         let mut leaving: smallvec::SmallVec<[u64; 8]> =
             draft.unclaimed.iter().flatten().copied().collect();
         sort_by_number(&mut leaving, |&hash| hash);
-        let arriving = changes
-            .iter()
-            .flat_map(|splice| elements.range(splice.new.clone()));
+        let arriving = changes.iter().flat_map(|splice| elements.range(splice.new.clone()));
         let mut arriving =
             arriving.map(|element| rows.core.hasher.hash_one((self.key_of)(element)));
         leaving.iter().all(|hash| count(hash) == 1)
@@ -230,12 +212,7 @@ where
     }
 
     fn draft(rows: &Rows<'_>, changes: &[Splice], draft: &mut Draft) {
-        let Draft {
-            plan,
-            ranges,
-            unclaimed,
-            ..
-        } = draft;
+        let Draft { plan, ranges, unclaimed, .. } = draft;
         let (mut old_end, mut new_count) = (None, 0);
         for change in changes {
             if old_end.replace(change.old.end) != Some(change.old.start) {
@@ -244,11 +221,7 @@ where
                     plan.old.pop()
                 });
                 let old = plan.old.len()..plan.old.len();
-                plan.splices.push(RowSplice {
-                    after: before,
-                    old,
-                    new: new_count..new_count,
-                });
+                plan.splices.push(RowSplice { after: before, old, new: new_count..new_count });
             }
             rows.collect(change.old.start, change.old.len(), &mut plan.old);
             new_count += change.new.len();
@@ -274,19 +247,11 @@ where
         draft: &mut Draft,
         rerun_all: bool,
     ) {
-        let Draft {
-            plan,
-            ranges,
-            unclaimed,
-            made,
-        } = draft;
+        let Draft { plan, ranges, unclaimed, made } = draft;
         let core = &mut *rows.core;
         let mut index = Chains::default();
         index.build(unclaimed.iter().map(|hash| hash.unwrap_or(0) as u32));
-        for element in ranges
-            .iter()
-            .flat_map(|range| elements.range(range.clone()))
-        {
+        for element in ranges.iter().flat_map(|range| elements.range(range.clone())) {
             let key = (self.key_of)(element);
             let hash = core.hasher.hash_one(&key);
             let is_match = |at: usize| {
@@ -294,11 +259,7 @@ where
                     && Self::row(core, plan.old[at]).is_some_and(|row| row.key == key)
             };
             let Some(found) = index.claim(hash as u32, is_match) else {
-                let row = Row::<Self, T, K> {
-                    key,
-                    element: element.clone(),
-                    list: PhantomData,
-                };
+                let row = Row::<Self, T, K> { key, element: element.clone(), list: PhantomData };
                 plan.new.push(core.create_scope(&ITEM, Erased::new(row)));
                 made.push(hash);
                 continue;
@@ -326,10 +287,7 @@ where
             }
         }
         self.key_counts.reserve(draft.made.len());
-        draft
-            .made
-            .iter()
-            .for_each(|&hash| *self.key_counts.entry(hash).or_default() += 1);
+        draft.made.iter().for_each(|&hash| *self.key_counts.entry(hash).or_default() += 1);
         if self.key_counts.len() < self.key_counts.capacity() / 8 {
             self.key_counts.shrink_to_fit();
         }

@@ -23,10 +23,7 @@ pub(super) struct Rows<'a> {
 
 pub(in crate::composer) fn rows_in(entry: &Entry) -> usize {
     match entry {
-        Entry::Link {
-            data: Group::Chunk { rows },
-            ..
-        } => *rows,
+        Entry::Link { data: Group::Chunk { rows }, .. } => *rows,
         _ => 1,
     }
 }
@@ -45,13 +42,7 @@ impl Rows<'_> {
             }
             match (entry, skip.checked_sub(rows_in(entry))) {
                 (_, Some(rest)) => skip = rest,
-                (
-                    &Entry::Link {
-                        segment,
-                        data: Group::Chunk { .. },
-                    },
-                    None,
-                ) => {
+                (&Entry::Link { segment, data: Group::Chunk { .. } }, None) => {
                     self.collect_below(segment, std::mem::take(&mut skip), end, out);
                 }
                 (row, None) => out.extend(row.link()),
@@ -62,10 +53,7 @@ impl Rows<'_> {
     pub(super) fn link_to(&self, row: ScopeId) -> Entry {
         Entry::Link {
             segment: row,
-            data: Group::Scope {
-                site: self.site,
-                closures: ClosureTypes::NONE,
-            },
+            data: Group::Scope { site: self.site, closures: ClosureTypes::NONE },
         }
     }
 
@@ -108,10 +96,7 @@ impl Rows<'_> {
             let site = self.site;
             self.chunks_of(rows.iter().map(|&segment| Entry::Link {
                 segment,
-                data: Group::Scope {
-                    site,
-                    closures: ClosureTypes::NONE,
-                },
+                data: Group::Scope { site, closures: ClosureTypes::NONE },
             }))
         };
         while level.len() > MAX_CHILDREN {
@@ -129,27 +114,17 @@ impl Rows<'_> {
             let scope = &mut self.core.table[child];
             scope.flags.remove(Flags::LINKED);
             next = scope.next_due;
-            if scope.is(Flags::CHUNK) {
-                self.unlink_due(child, due)
-            } else {
-                due.push(child)
-            }
+            if scope.is(Flags::CHUNK) { self.unlink_due(child, due) } else { due.push(child) }
         }
     }
 
     fn clear(&mut self, segment: ScopeId) {
         let mut chunks = Vec::new();
-        self.core
-            .table
-            .remove_at(segment, 0, self.core.table.len_of(segment), |entry| {
-                if let Entry::Link {
-                    segment,
-                    data: Group::Chunk { .. },
-                } = entry
-                {
-                    chunks.push(segment);
-                }
-            });
+        self.core.table.remove_at(segment, 0, self.core.table.len_of(segment), |entry| {
+            if let Entry::Link { segment, data: Group::Chunk { .. } } = entry {
+                chunks.push(segment);
+            }
+        });
         for chunk in chunks {
             self.clear(chunk);
             self.core.table.free(chunk);
@@ -171,19 +146,14 @@ impl Rows<'_> {
             rows += rows_in(&entry);
             self.core.table.insert_at(segment, index, entry);
         }
-        Entry::Link {
-            segment,
-            data: Group::Chunk { rows },
-        }
+        Entry::Link { segment, data: Group::Chunk { rows } }
     }
 
     /// Moves the entries from `index` on into a new chunk.
     fn split_off(&mut self, segment: ScopeId, index: usize) -> Entry {
         let count = self.core.table.len_of(segment) - index;
         let mut entries = Vec::with_capacity(count);
-        self.core
-            .table
-            .remove_at(segment, index, count, |entry| entries.push(entry));
+        self.core.table.remove_at(segment, index, count, |entry| entries.push(entry));
         self.chunk_of(entries.into_iter())
     }
 
@@ -207,10 +177,8 @@ impl Rows<'_> {
 
     fn first_leaf(&self) -> ScopeId {
         let mut segment = self.list;
-        while let Some(&Entry::Link {
-            segment: below,
-            data: Group::Chunk { .. },
-        }) = self.core.table.entry(segment, 0)
+        while let Some(&Entry::Link { segment: below, data: Group::Chunk { .. } }) =
+            self.core.table.entry(segment, 0)
         {
             segment = below;
         }
@@ -226,10 +194,8 @@ impl Rows<'_> {
     /// Adds to the count in a chunk's link, and returns the chunk's parent.
     fn count_in_link(&mut self, chunk: ScopeId, delta: isize) -> Option<ScopeId> {
         let (parent, index) = self.core.table.place_of(chunk)?;
-        let Entry::Link {
-            data: Group::Chunk { rows },
-            ..
-        } = self.core.table.entry_mut(parent, index)?
+        let Entry::Link { data: Group::Chunk { rows }, .. } =
+            self.core.table.entry_mut(parent, index)?
         else {
             return None;
         };

@@ -52,19 +52,13 @@ impl<A, P> Movable<A, P> {
 
     fn made_at(content: impl Fn(&mut Composer<A>, &P) + 'static, site: Site) -> Self {
         let instances = Rc::new(Instances::new(site));
-        Self {
-            content: Rc::new(content),
-            instances,
-        }
+        Self { content: Rc::new(content), instances }
     }
 }
 
 impl<A, P> Clone for Movable<A, P> {
     fn clone(&self) -> Self {
-        Self {
-            content: self.content.clone(),
-            instances: self.instances.clone(),
-        }
+        Self { content: self.content.clone(), instances: self.instances.clone() }
     }
 }
 

@@ -27,12 +27,7 @@ pub(super) struct Instances {
 
 impl Instances {
     pub(super) fn new(site: Site) -> Self {
-        Self {
-            site,
-            anchors: RefCell::default(),
-            alive: Cell::new(0),
-            exhausted: Cell::new(false),
-        }
+        Self { site, anchors: RefCell::default(), alive: Cell::new(0), exhausted: Cell::new(false) }
     }
 
     fn add(&self, instance: Anchor, table: &Table) {
@@ -54,11 +49,7 @@ impl Core {
         let id = self.declare(
             (site, &PLACE),
             argument,
-            |_, argument| Place {
-                movable: movable.clone(),
-                argument,
-                settled: None,
-            },
+            |_, argument| Place { movable: movable.clone(), argument, settled: None },
             |_, place, argument| replace_if_different(&mut place.argument, &argument),
         );
         self.call(id);

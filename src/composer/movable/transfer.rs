@@ -51,10 +51,8 @@ impl Core {
             return;
         };
         let mut link = None;
-        self.table
-            .remove_at(former, index, 1, |entry| link = Some(entry));
-        link.into_iter()
-            .for_each(|link| self.table.insert_at(place.scope, 0, link));
+        self.table.remove_at(former, index, 1, |entry| link = Some(entry));
+        link.into_iter().for_each(|link| self.table.insert_at(place.scope, 0, link));
         self.table[former].first_due = None;
         let flags = &mut self.table[instance.scope].flags;
         *flags = (*flags - Flags::LINKED) | Flags::MOVED;

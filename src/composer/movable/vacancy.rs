@@ -129,9 +129,8 @@ impl Core {
                 let is_vacant = |&place: &ScopeId| {
                     self.table.len_of(place) == 0 && !self.table[place].is(Flags::DORMANT)
                 };
-                let Some(scope) = self
-                    .live_scope(place)
-                    .filter(|place| is_vacant(place) && seen.insert(*place))
+                let Some(scope) =
+                    self.live_scope(place).filter(|place| is_vacant(place) && seen.insert(*place))
                 else {
                     continue;
                 };
@@ -150,25 +149,15 @@ impl Core {
         for (_, instances) in vacancies {
             offers.entry(Rc::as_ptr(instances)).or_insert_with(|| {
                 let anchors = instances.anchors.borrow();
-                anchors
-                    .iter()
-                    .rev()
-                    .filter_map(|&anchor| self.claimable(anchor, round))
-                    .collect()
+                anchors.iter().rev().filter_map(|&anchor| self.claimable(anchor, round)).collect()
             });
         }
         // An instance inside another one that is wanted may be going along with it.
-        let wanted: HashSet<ScopeId> = offers
-            .values()
-            .flatten()
-            .map(|instance| instance.scope)
-            .collect();
+        let wanted: HashSet<ScopeId> =
+            offers.values().flatten().map(|instance| instance.scope).collect();
         for offered in offers.values_mut() {
             offered.retain(|instance| {
-                !self
-                    .ancestry(instance.scope)
-                    .skip(1)
-                    .any(|outer| wanted.contains(&outer))
+                !self.ancestry(instance.scope).skip(1).any(|outer| wanted.contains(&outer))
             });
         }
         offers

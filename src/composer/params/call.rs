@@ -54,11 +54,7 @@ pub fn call<A: 'static, Args: Argument>(
     let scope = cx.core.declare_with_closures(
         (site, closures, info),
         args,
-        |params, args| Function {
-            kept: args.keep(params),
-            body,
-            tree: PhantomData::<fn(&mut A)>,
-        },
+        |params, args| Function { kept: args.keep(params), body, tree: PhantomData::<fn(&mut A)> },
         |params, function, args| args.update(params, &mut function.kept),
     );
     cx.core.call(scope);

@@ -98,10 +98,8 @@ pub(super) struct HandleTypes(HashMap<TypeId, CellOf>);
 type CellOf = fn(&dyn Any) -> CellId;
 
 fn cell_of<Trampoline: Clone + 'static, D: ?Sized + 'static>(place: &dyn Any) -> CellId {
-    let Some(Typed {
-        closure: Some(trampoline),
-        ..
-    }) = place.downcast_ref::<Typed<Trampoline, D>>()
+    let Some(Typed { closure: Some(trampoline), .. }) =
+        place.downcast_ref::<Typed<Trampoline, D>>()
     else {
         not_a_trampoline()
     };
@@ -160,10 +158,7 @@ impl<D: ?Sized + 'static> KeptClosure<D> {
     }
 
     fn share(&self) -> Self {
-        Self {
-            cell: self.cell.share(),
-            ..*self
-        }
+        Self { cell: self.cell.share(), ..*self }
     }
 
     #[inline]
@@ -244,9 +239,7 @@ pub fn remembered_handle<A, Given: Offer<D> + 'static, D: ?Sized + 'static>(
     mut argument: Closure<Given, D>,
 ) -> Handle<D> {
     // The slot's type makes the closure's type part of its identity.
-    let mut slot = cx
-        .core
-        .lasting_slot::<(KeptClosure<D>, PhantomData<Given>)>(Location::caller());
+    let mut slot = cx.core.lasting_slot::<(KeptClosure<D>, PhantomData<Given>)>(Location::caller());
     if slot.is_vacant() {
         let kept = argument.keep(slot.params());
         return handle(&slot.insert((kept, PhantomData)).0);

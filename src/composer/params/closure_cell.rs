@@ -75,20 +75,12 @@ struct Header<D: ?Sized> {
 
 impl<D: ?Sized + 'static> Header<D> {
     const fn new() -> Self {
-        Self {
-            views: Views::new(),
-            origin: Cell::new(ptr::null()),
-            more: OnceCell::new(),
-        }
+        Self { views: Views::new(), origin: Cell::new(ptr::null()), more: OnceCell::new() }
     }
 
     #[cold]
     fn further(&self) -> &dyn AnyPair<D> {
-        &*self
-            .more
-            .get()
-            .expect("a place is made before it is used")
-            .0
+        &*self.more.get().expect("a place is made before it is used").0
     }
 
     fn places(&self) -> usize {
@@ -224,9 +216,8 @@ impl<D: ?Sized + 'static> ClosureCell<D> {
     /// The pair for `index`, which is made for closures like that in `sample` if there is none.
     #[cold]
     fn grow(&self, index: usize, sample: &dyn Place<D>) -> &dyn AnyPair<D> {
-        (0..index / 2).fold(&*self.0, |pair, _| {
-            &*pair.header().more.get_or_init(|| sample.vacant_cell()).0
-        })
+        (0..index / 2)
+            .fold(&*self.0, |pair, _| &*pair.header().more.get_or_init(|| sample.vacant_cell()).0)
     }
 }
 

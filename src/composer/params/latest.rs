@@ -17,10 +17,7 @@ struct Places<T> {
 
 impl<T> Places<T> {
     fn new(first: Option<T>) -> Self {
-        Self {
-            here: [RefCell::new(first), RefCell::new(None)],
-            more: OnceCell::new(),
-        }
+        Self { here: [RefCell::new(first), RefCell::new(None)], more: OnceCell::new() }
     }
 
     fn at(&self, index: usize) -> &RefCell<Option<T>> {
@@ -66,29 +63,19 @@ pub(super) struct Views {
 
 impl View {
     const fn new() -> Self {
-        Self {
-            place: Cell::new(0),
-            readers: Trigger::new(),
-        }
+        Self { place: Cell::new(0), readers: Trigger::new() }
     }
 }
 
 impl Views {
     pub(super) const fn new() -> Self {
-        Self {
-            pending: View::new(),
-            committed: View::new(),
-        }
+        Self { pending: View::new(), committed: View::new() }
     }
 
     /// The place for a tracked read: the pending one while composing, else the committed one.
     #[inline]
     pub(super) fn read(&self, subject: &'static Subject) -> usize {
-        let view = if is_composing() {
-            &self.pending
-        } else {
-            &self.committed
-        };
+        let view = if is_composing() { &self.pending } else { &self.committed };
         view.readers.track_as(subject);
         view.place.get()
     }
@@ -129,10 +116,7 @@ pub(crate) struct LatestCell<T> {
 
 impl<T> LatestCell<T> {
     pub(crate) fn new(value: T) -> Self {
-        Self {
-            places: Places::new(Some(value)),
-            views: Views::new(),
-        }
+        Self { places: Places::new(Some(value)), views: Views::new() }
     }
 
     /// A tracked read: of the pending value while composing, else of the committed one.
@@ -161,8 +145,7 @@ impl<T> LatestCell<T> {
     #[cfg_attr(feature = "inspect", track_caller)]
     pub(crate) fn replace(&self, value: T) {
         let mut value = Some(value);
-        self.views
-            .replace(|index| self.places.try_swap(index, &mut value));
+        self.views.replace(|index| self.places.try_swap(index, &mut value));
     }
 }
 

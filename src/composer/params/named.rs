@@ -93,11 +93,7 @@ impl<'a, C, Blank, Given> Expected<NamedArguments<'a, C, Blank, Given>> {
     /// Joins the composer and the named arguments.
     #[inline(always)]
     pub fn join(&self, cx: &'a mut C, given: Given) -> NamedArguments<'a, C, Blank, Given> {
-        NamedArguments {
-            cx,
-            given: Some(given),
-            blank: PhantomData,
-        }
+        NamedArguments { cx, given: Some(given), blank: PhantomData }
     }
 }
 

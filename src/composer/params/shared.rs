@@ -67,11 +67,7 @@ impl Copies {
         value: &T,
         differs_from: Option<Version>,
     ) -> Rc<Versioned<T::Owned>> {
-        Rc::new(Versioned {
-            value: value.to_owned(),
-            version: self.next_version(),
-            differs_from,
-        })
+        Rc::new(Versioned { value: value.to_owned(), version: self.next_version(), differs_from })
     }
 }
 
@@ -93,11 +89,7 @@ where
 {
     fn new(params: &mut Params, value: &T) -> Self {
         let copies = &mut params.copies;
-        Self(
-            copies
-                .find(value)
-                .unwrap_or_else(|| copies.copy(value, None)),
-        )
+        Self(copies.find(value).unwrap_or_else(|| copies.copy(value, None)))
     }
 
     #[inline(never)]

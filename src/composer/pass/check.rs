@@ -18,32 +18,19 @@ impl Core {
             pass.path.levels.is_empty() && pass.inline_calls.is_empty() && pass.failure.is_none(),
             "a pass has not ended"
         );
-        let paused = || {
-            self.units
-                .iter()
-                .filter_map(|(_, unit)| unit.paused_at.as_ref())
-        };
-        let entered: HashSet<_> = paused()
-            .flat_map(|path| &path.levels)
-            .map(|level| level.scope)
-            .collect();
-        let mut listed: HashSet<_> = paused()
-            .flat_map(|path| &path.queue)
-            .map(|&(_, id)| id)
-            .collect();
+        let paused = || self.units.iter().filter_map(|(_, unit)| unit.paused_at.as_ref());
+        let entered: HashSet<_> =
+            paused().flat_map(|path| &path.levels).map(|level| level.scope).collect();
+        let mut listed: HashSet<_> =
+            paused().flat_map(|path| &path.queue).map(|&(_, id)| id).collect();
         let live: HashSet<_> = scopes.iter().copied().collect();
         for &id in scopes {
             let mut next = self.table[id].first_due;
             while let Some(child) = next {
-                ensure!(
-                    live.contains(&child),
-                    "{id:?} lists the freed {child:?} as due"
-                );
+                ensure!(live.contains(&child), "{id:?} lists the freed {child:?} as due");
                 ensure!(listed.insert(child), "{child:?} is listed as due twice");
                 ensure!(
-                    self.table
-                        .parent_of(child)
-                        .is_none_or(|parent| parent == id),
+                    self.table.parent_of(child).is_none_or(|parent| parent == id),
                     "{child:?} is listed as due by another than its parent"
                 );
                 next = self.table[child].next_due;
@@ -71,21 +58,10 @@ impl Core {
 
     /// Checks that each composition with work will get a pass.
     pub(in crate::composer) fn check_schedule(&self) -> Result<(), BrokenInvariant> {
-        let unsettled = self
-            .units
-            .iter()
-            .filter(|(_, unit)| unit.phase != Phase::Idle);
-        ensure!(
-            unsettled.count() == self.unsettled,
-            "unsettled compositions are miscounted"
-        );
+        let unsettled = self.units.iter().filter(|(_, unit)| unit.phase != Phase::Idle);
+        ensure!(unsettled.count() == self.unsettled, "unsettled compositions are miscounted");
         let blocked = self.blocked.iter().filter_map(|ticket| ticket.unit());
-        let queued: HashSet<_> = self
-            .ready
-            .iter()
-            .map(|entry| entry.0.1)
-            .chain(blocked)
-            .collect();
+        let queued: HashSet<_> = self.ready.iter().map(|entry| entry.0.1).chain(blocked).collect();
         for (index, unit) in &self.units {
             let (id, ticket) = (UnitId(index as u32), &unit.ticket);
             ensure!(ticket.unit() == Some(id), "{id:?} has another's ticket");

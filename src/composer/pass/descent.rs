@@ -28,11 +28,7 @@ impl Core {
         self.check_depth(id);
         // Once one call is deferred so are the rest, which keeps document order.
         self.pass.deferring |= self.stack_is_deep();
-        if self.pass.deferring {
-            self.defer(id)
-        } else {
-            self.visit(id)
-        }
+        if self.pass.deferring { self.defer(id) } else { self.visit(id) }
     }
 
     /// Leaves a child of the running scope for the walk to reach.
@@ -156,12 +152,7 @@ impl Core {
     /// Goes back up to the scope that has to run again.
     #[cold]
     fn rewind(&mut self) {
-        if let Some(depth) = self
-            .pass
-            .rewind
-            .take()
-            .and_then(|target| self.depth_of(target))
-        {
+        if let Some(depth) = self.pass.rewind.take().and_then(|target| self.depth_of(target)) {
             self.leave_levels(depth + 1);
             self.requeue_children();
         }
@@ -169,21 +160,14 @@ impl Core {
 
     /// Where `id` is on the path.
     pub(super) fn depth_of(&self, id: ScopeId) -> Option<usize> {
-        self.pass
-            .path
-            .levels
-            .iter()
-            .rposition(|level| level.scope == id)
+        self.pass.path.levels.iter().rposition(|level| level.scope == id)
     }
 
     #[inline]
     fn push_level(&mut self, scope: ScopeId) {
         self.table[scope].flags |= Flags::ACTIVE;
         let path = &mut self.pass.path;
-        path.levels.push(Level {
-            scope,
-            queue_start: path.queue.len() as u32,
-        });
+        path.levels.push(Level { scope, queue_start: path.queue.len() as u32 });
     }
 
     /// Leaves the innermost level, linking it to its parent if it still has work.
@@ -255,10 +239,7 @@ impl Core {
         while let Some(child) = next {
             next = self.table[child].next_due;
             if self.is_still_due(child) {
-                self.pass
-                    .path
-                    .queue
-                    .push((self.table.sibling_order(child), child));
+                self.pass.path.queue.push((self.table.sibling_order(child), child));
             }
         }
         // Only what sorts after the last newcomer has to move: a write usually reaches a near sibling.

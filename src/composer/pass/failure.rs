@@ -34,12 +34,7 @@ impl Core {
     pub(in crate::composer) fn begin_inline_call(&mut self, site: Site, info: &'static Info) {
         let watched = self.watch_inline_call(site, info);
         let depth = self.pass.path.levels.len();
-        self.pass.inline_calls.push(InlineCall {
-            site,
-            info,
-            depth,
-            _watched: watched,
-        });
+        self.pass.inline_calls.push(InlineCall { site, info, depth, _watched: watched });
     }
 
     #[inline]
@@ -75,11 +70,7 @@ impl Core {
     /// Turns a caught panic into the pass's failure.
     #[cold]
     pub(in crate::composer) fn catch(&mut self, payload: Box<dyn Any + Send>) {
-        let position = self
-            .pass
-            .unwinding
-            .take()
-            .unwrap_or_else(|| self.capture_position());
+        let position = self.pass.unwinding.take().unwrap_or_else(|| self.capture_position());
         self.fail_at(*position, Error::from_panic(payload));
     }
 
@@ -90,12 +81,7 @@ impl Core {
     }
 
     fn fail_at(&mut self, position: Unwinding, error: Error) {
-        let Unwinding {
-            stack,
-            boundary,
-            culprit,
-            interrupted,
-        } = position;
+        let Unwinding { stack, boundary, culprit, interrupted } = position;
         self.add_failure(Box::new(Failure {
             error: error.with_stack(stack),
             boundary,
@@ -109,33 +95,24 @@ impl Core {
         match &mut self.pass.failure {
             None => self.pass.failure = Some(failure),
             // It runs again after the first is dealt with, and fails again if it still has reason to.
-            Some(first) => first
-                .interrupted
-                .extend(failure.interrupted.into_iter().chain([failure.culprit])),
+            Some(first) => {
+                first.interrupted.extend(failure.interrupted.into_iter().chain([failure.culprit]))
+            }
         }
     }
 
     /// Hands the failure to its boundary if the walk that starts at `base` has entered that.
     #[cold]
     pub(super) fn recover(&mut self, base: usize) -> bool {
-        let owner = self
-            .pass
-            .failure
-            .as_ref()
-            .and_then(|failure| failure.boundary.as_ref());
+        let owner = self.pass.failure.as_ref().and_then(|failure| failure.boundary.as_ref());
         let owner = owner.and_then(|boundary| self.table.resolve(boundary.owner()));
-        if owner
-            .and_then(|owner| self.depth_of(owner))
-            .is_none_or(|depth| depth < base)
-        {
+        if owner.and_then(|owner| self.depth_of(owner)).is_none_or(|depth| depth < base) {
             return false;
         }
         if let Some(failure) = self.pass.failure.take() {
             self.show_in_boundary(*failure);
         }
-        owner
-            .into_iter()
-            .for_each(|owner| self.rerun_entered(owner, Why::Boundary));
+        owner.into_iter().for_each(|owner| self.rerun_entered(owner, Why::Boundary));
         true
     }
 
@@ -161,16 +138,9 @@ impl Core {
     /// Puts the culprit to sleep. The composition commits nothing until it has run again or left.
     #[cold]
     pub(super) fn hold_back(&mut self, failure: Failure) {
-        let Failure {
-            error,
-            boundary,
-            culprit,
-            interrupted,
-        } = failure;
+        let Failure { error, boundary, culprit, interrupted } = failure;
         // An input of it or of its callers that has changed since it failed would not wake it again.
-        let is_out_of_date = self
-            .ancestry(culprit)
-            .any(|scope| self.table[scope].is(Flags::WORK));
+        let is_out_of_date = self.ancestry(culprit).any(|scope| self.table[scope].is(Flags::WORK));
         for scope in interrupted.into_iter().filter(|&scope| scope != culprit) {
             self.force(scope, Why::Interrupted);
         }
@@ -190,18 +160,9 @@ impl Core {
     fn capture_position(&self) -> Box<Unwinding> {
         let above = self.frames_around(self.anchor_above(self.pass.unit));
         Box::new(Unwinding {
-            stack: self
-                .stack_frames()
-                .chain(above)
-                .take(Error::MAX_STACK)
-                .collect(),
+            stack: self.stack_frames().chain(above).take(Error::MAX_STACK).collect(),
             boundary: self.env.boundary.clone(),
-            culprit: self
-                .pass
-                .path
-                .levels
-                .last()
-                .map_or(self.scope(), |level| level.scope),
+            culprit: self.pass.path.levels.last().map_or(self.scope(), |level| level.scope),
             interrupted: Vec::new(),
         })
     }
@@ -222,9 +183,7 @@ impl Core {
 
     /// The restartable composables around a scope that is not running, innermost first.
     pub(in crate::composer) fn stack_of(&self, scope: ScopeId) -> Vec<StackFrame> {
-        self.frames_around(Some(scope))
-            .take(Error::MAX_STACK)
-            .collect()
+        self.frames_around(Some(scope)).take(Error::MAX_STACK).collect()
     }
 
     /// From a scope outwards, and on through the parents of its composition.
@@ -242,18 +201,12 @@ impl Core {
             .place_of(id)
             .and_then(|(parent, index)| self.table.entry(parent, index))
         {
-            Some(Entry::Link {
-                data: Group::Scope { site, .. },
-                ..
-            }) => Some(*site),
+            Some(Entry::Link { data: Group::Scope { site, .. }, .. }) => Some(*site),
             _ => None,
         };
         let scope = &self.table[id];
-        let site = site.or_else(|| {
-            scope
-                .is(Flags::ROOT)
-                .then(|| self.units[scope.unit.index()].ticket.site)
-        });
+        let site = site
+            .or_else(|| scope.is(Flags::ROOT).then(|| self.units[scope.unit.index()].ticket.site));
         (!scope.is(Flags::CHUNK)).then(|| StackFrame::new(scope.info, site))
     }
 }

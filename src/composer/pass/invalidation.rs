@@ -31,9 +31,9 @@ impl Core {
         }
         self.take_own_writes();
         if let Some(pin) = pin {
-            self.subscriber.clone().take_invalid(pin, |reader, stale| {
-                self.invalidate(scope_of(reader), stale)
-            });
+            self.subscriber
+                .clone()
+                .take_invalid(pin, |reader, stale| self.invalidate(scope_of(reader), stale));
         }
     }
 
@@ -135,11 +135,7 @@ impl Core {
                 && let Some(depth) = self.depth_of(above)
             {
                 let is_ahead = below.is_some_and(|child| self.is_ahead_of_walk(child, depth));
-                return if is_ahead {
-                    Timing::Now(None)
-                } else {
-                    Timing::Later(self.pass.unit)
-                };
+                return if is_ahead { Timing::Now(None) } else { Timing::Later(self.pass.unit) };
             }
             if scope.is(Flags::ROOT) {
                 return match self.units[scope.unit.index()].phase {
@@ -155,9 +151,8 @@ impl Core {
     /// Whether the walk has yet to reach a child of the scope at `depth` on the path.
     fn is_ahead_of_walk(&self, child: ScopeId, depth: usize) -> bool {
         let visiting = self.pass.path.levels.get(depth + 1);
-        let frontier = visiting.map_or(Some(self.cursor.index), |level| {
-            Some(self.table.place_of(level.scope)?.1)
-        });
+        let frontier = visiting
+            .map_or(Some(self.cursor.index), |level| Some(self.table.place_of(level.scope)?.1));
         let is_behind = self.table.place_of(child).is_some_and(|(parent, index)| {
             // One that matching has set aside is not where its place says.
             Some(index) < frontier

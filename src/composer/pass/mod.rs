@@ -78,9 +78,7 @@ pub(super) struct Composing {
 impl Composing {
     #[inline]
     pub(super) fn set(composing: bool) -> Self {
-        Self {
-            outer: COMPOSING.replace(composing),
-        }
+        Self { outer: COMPOSING.replace(composing) }
     }
 }
 

@@ -39,11 +39,7 @@ impl Core {
         self.pass.stack_start = stack_address();
         let mut progressed = false;
         loop {
-            let Some(unit) = round
-                .unfinished
-                .pop()
-                .or_else(|| self.join_next_ready(round))
-            else {
+            let Some(unit) = round.unfinished.pop().or_else(|| self.join_next_ready(round)) else {
                 if self.place_movables(round) {
                     continue;
                 }
@@ -98,8 +94,7 @@ impl Core {
             }
             let first = self.outermost_ready(id);
             if first != id {
-                self.ready
-                    .push(Reverse((self.units[id.index()].serial, id)));
+                self.ready.push(Reverse((self.units[id.index()].serial, id)));
             }
             self.join(round, first);
             return Some(first);
@@ -115,10 +110,7 @@ impl Core {
             let Unit { ready, ticket, .. } = &self.units[id.index()];
             *ready && !ticket.is_manual() && !ticket.is_disposed()
         };
-        std::iter::successors(parent(&id), parent)
-            .filter(is_ready)
-            .last()
-            .unwrap_or(id)
+        std::iter::successors(parent(&id), parent).filter(is_ready).last().unwrap_or(id)
     }
 
     /// Runs one composition's pass. Returns false if it paused.

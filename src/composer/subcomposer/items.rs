@@ -51,11 +51,7 @@ pub(super) struct Claim<F> {
 
 impl<A, K> Default for Items<A, K> {
     fn default() -> Self {
-        Self {
-            by_key: HashMap::default(),
-            pool: VecDeque::new(),
-            layout: 0,
-        }
+        Self { by_key: HashMap::default(), pool: VecDeque::new(), layout: 0 }
     }
 }
 
@@ -72,14 +68,9 @@ impl<A: Applier, K: Hash + Eq> Items<A, K> {
         let item = match self.by_key.entry(key) {
             Entry::Occupied(item) => item.into_mut(),
             Entry::Vacant(entry) => {
-                let ticket = entry
-                    .insert(Item::start(content, placed, &mut self.pool, shared))
-                    .ticket();
-                return Ok(Claim {
-                    ticket,
-                    was_prefetched: false,
-                    content: None,
-                });
+                let ticket =
+                    entry.insert(Item::start(content, placed, &mut self.pool, shared)).ticket();
+                return Ok(Claim { ticket, was_prefetched: false, content: None });
             }
         };
         if item.usage == placed {
@@ -122,11 +113,8 @@ impl<A: Applier, K: Hash + Eq> Items<A, K> {
             Usage::Placed(layout) => layout < self.layout,
             Usage::Prefetched(layout) => layout + PREFETCH_LIFETIME <= self.layout,
         };
-        let mut unwanted: Vec<_> = self
-            .by_key
-            .extract_if(is_unwanted)
-            .map(|(_, item)| item)
-            .collect();
+        let mut unwanted: Vec<_> =
+            self.by_key.extract_if(is_unwanted).map(|(_, item)| item).collect();
         // The map's order is random, and what the host and the effects see must not be.
         unwanted.sort_unstable_by_key(|item| item.composition.ticket.unit());
         unwanted
@@ -145,11 +133,7 @@ impl<A: Applier> Item<A> {
         let fits = |item: &Self| {
             item.content_type == content_type && item.composition.ticket.usable().is_ok()
         };
-        let composition = match pool
-            .iter()
-            .rposition(fits)
-            .and_then(|found| pool.remove(found))
-        {
+        let composition = match pool.iter().rposition(fits).and_then(|found| pool.remove(found)) {
             Some(Self { composition, .. }) => {
                 composition.ticket.set_content(content);
                 composition
@@ -159,11 +143,7 @@ impl<A: Applier> Item<A> {
                 Composition::start(shared.context.dependant(shared.site, mount), content)
             }
         };
-        Self {
-            composition,
-            content_type,
-            usage,
-        }
+        Self { composition, content_type, usage }
     }
 
     pub(super) fn ticket(&self) -> Rc<Ticket> {

@@ -75,12 +75,8 @@ struct Shared<A, K> {
 impl<A, K> Shared<A, K> {
     /// The element that holds the items which are placed.
     fn container(&self, core: &Core) -> Result<ElementId, Error> {
-        let anchor = core
-            .live_scope(self.context.anchor())
-            .filter(|_| !self.has_left.get());
-        anchor
-            .and_then(|anchor| core.table[anchor].element)
-            .ok_or_else(not_committed)
+        let anchor = core.live_scope(self.context.anchor()).filter(|_| !self.has_left.get());
+        anchor.and_then(|anchor| core.table[anchor].element).ok_or_else(not_committed)
     }
 }
 
@@ -99,12 +95,7 @@ impl<A, K> Drop for Kept<A, K> {
     fn drop(&mut self) {
         let Subcomposer(shared) = &self.0;
         shared.has_left.set(true);
-        drop(
-            shared
-                .items
-                .try_borrow_mut()
-                .map(|mut items| std::mem::take(&mut *items)),
-        );
+        drop(shared.items.try_borrow_mut().map(|mut items| std::mem::take(&mut *items)));
     }
 }
 
@@ -122,10 +113,7 @@ impl<A: Applier> Composer<A> {
             has_left: Cell::new(false),
             items: RefCell::default(),
         };
-        self.core
-            .remembered(site, || Kept(Subcomposer(Rc::new(new()))))
-            .0
-            .clone()
+        self.core.remembered(site, || Kept(Subcomposer(Rc::new(new())))).0.clone()
     }
 }
 
@@ -138,9 +126,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
         set: impl FnOnce(&mut A, &A::Node, Subcomposer<A, K>) + 'static,
     ) -> Self {
         let subcomposer = self.group.subcomposer::<K>();
-        self.set(&subcomposer, |tree, node, subcomposer| {
-            set(tree, node, subcomposer.clone())
-        })
+        self.set(&subcomposer, |tree, node, subcomposer| set(tree, node, subcomposer.clone()))
     }
 }
 

@@ -35,11 +35,8 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
         key: K,
         content: F,
     ) -> Result<Vec<A::Node>, Error> {
-        let Claim {
-            ticket,
-            was_prefetched,
-            content,
-        } = self.items.claim(key, content, self.shared)?;
+        let Claim { ticket, was_prefetched, content } =
+            self.items.claim(key, content, self.shared)?;
         let previous = self.placed.last().cloned();
         self.placed.push(ticket.clone());
         // A failure on the prefetch's old snapshot counts only if it recurs in the present.
@@ -65,13 +62,7 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
         tree: &'a mut A,
     ) -> Self {
         items.layout += 1;
-        Self {
-            shared,
-            runtime,
-            items,
-            tree,
-            placed: Vec::new(),
-        }
+        Self { shared, runtime, items, tree, placed: Vec::new() }
     }
 
     /// Leaves exactly the placed items in the tree. An error does not stop it.
@@ -117,17 +108,12 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
                 core.outline.attach(container, after, element, tree)
             })?;
         }
-        core.outline
-            .top_nodes(element, |node| nodes.extend(ticket.target.node::<A>(node)));
+        core.outline.top_nodes(element, |node| nodes.extend(ticket.target.node::<A>(node)));
         Ok(nodes)
     }
 
     fn put_in_order(&mut self, unwanted: &[Item<A>]) -> Result<(), Error> {
-        let Some(any) = self
-            .placed
-            .first()
-            .cloned()
-            .or_else(|| unwanted.first().map(Item::ticket))
+        let Some(any) = self.placed.first().cloned().or_else(|| unwanted.first().map(Item::ticket))
         else {
             return Ok(());
         };
@@ -141,8 +127,7 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
             .collect();
         // Each item that is left out has an owner, so none is released here.
         core.rearrange(&any, self.tree, |core, tree| {
-            core.outline
-                .set_children(container, &elements, tree, &mut Vec::new())
+            core.outline.set_children(container, &elements, tree, &mut Vec::new())
         })
     }
 }
@@ -164,12 +149,10 @@ impl Core {
         edit(self, &mut tree);
         tree.set_muted(false);
         tree.finish();
-        tree.take_panic()
-            .map(Error::from_applier_panic)
-            .map_or(Ok(()), |error| {
-                ticket.set_poisoned(error.clone());
-                Err(error)
-            })
+        tree.take_panic().map(Error::from_applier_panic).map_or(Ok(()), |error| {
+            ticket.set_poisoned(error.clone());
+            Err(error)
+        })
     }
 }
 

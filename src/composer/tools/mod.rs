@@ -70,9 +70,6 @@ impl Core {
         if let Some(monitor) = &self.tools.monitor {
             monitor.ran(info);
         }
-        Watched {
-            _timer: timer,
-            _span: crate::trace::composable(info),
-        }
+        Watched { _timer: timer, _span: crate::trace::composable(info) }
     }
 }

@@ -142,9 +142,7 @@ impl Core {
                 Why::Boundary => Cause::Boundary,
                 Why::Locals => Cause::Locals,
             };
-            recorder
-                .journal()
-                .add_cause(self.table.anchor_of(id), cause);
+            recorder.journal().add_cause(self.table.anchor_of(id), cause);
         });
     }
 

@@ -148,16 +148,14 @@ impl Core {
                     out.push(Pending::Scope(segment, site, depth));
                     None
                 }
-                Entry::Group {
-                    data: Group::Inline { site, info },
-                    ..
-                } => (journal.inline_call(anchor, index + 1, site, depth))
-                    .or_else(|| Some(Node::inline(info, site, depth))),
+                Entry::Group { data: Group::Inline { site, info }, .. } => {
+                    (journal.inline_call(anchor, index + 1, site, depth))
+                        .or_else(|| Some(Node::inline(info, site, depth)))
+                }
                 // A composable that is just one node has no group of its own.
-                Entry::Group {
-                    data: Group::Node { site, .. },
-                    ..
-                } => journal.inline_call(anchor, index, site, depth),
+                Entry::Group { data: Group::Node { site, .. }, .. } => {
+                    journal.inline_call(anchor, index, site, depth)
+                }
                 _ => None,
             };
             if let Some(node) = inline {

@@ -53,11 +53,7 @@ impl<T: Send + 'static> ThreadPresenter<T> {
         let thread = thread::Builder::new()
             .name("reprise-presenter".into())
             .spawn(move || serve(Presenter::new(content), &incoming))?;
-        Ok(Self {
-            requests,
-            reply: None,
-            thread,
-        })
+        Ok(Self { requests, reply: None, thread })
     }
 
     /// Stops the presenter, and blocks until its cleanups have run.

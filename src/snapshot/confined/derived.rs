@@ -56,10 +56,7 @@ impl<T: 'static> ThreadDerived<T> {
             ))
         };
         let tickets = Derived::with_rules(calculate, Ticket::rules::<T, P>());
-        Self {
-            shared: Rc::new(AtHome { tickets, home }),
-            value: PhantomData,
-        }
+        Self { shared: Rc::new(AtHome { tickets, home }), value: PhantomData }
     }
 
     /// Returns a clone of the result, and subscribes whoever is reading.
@@ -83,13 +80,8 @@ impl<T: 'static> ThreadDerived<T> {
 
 impl<T: fmt::Debug + 'static> fmt::Debug for ThreadDerived<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cached = self
-            .shared
-            .tickets
-            .cached()
-            .map(|ticket| self.shared.home.0.get::<T>(&ticket));
-        f.debug_struct("ThreadDerived")
-            .field("cached", &cached)
-            .finish()
+        let cached =
+            self.shared.tickets.cached().map(|ticket| self.shared.home.0.get::<T>(&ticket));
+        f.debug_struct("ThreadDerived").field("cached", &cached).finish()
     }
 }

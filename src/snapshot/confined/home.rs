@@ -44,14 +44,8 @@ pub(crate) fn drop_returned() {
 
 impl Home {
     fn new() -> Rc<Self> {
-        let returns = Returns {
-            any: AtomicBool::new(false),
-            slots: ShortLock::new(Vec::new()),
-        };
-        Rc::new(Self {
-            slots: RefCell::default(),
-            returns: Arc::new(returns),
-        })
+        let returns = Returns { any: AtomicBool::new(false), slots: ShortLock::new(Vec::new()) };
+        Rc::new(Self { slots: RefCell::default(), returns: Arc::new(returns) })
     }
 
     pub(super) fn current() -> Rc<Self> {
@@ -60,17 +54,12 @@ impl Home {
 
     pub(super) fn keep<T: 'static>(&self, value: T) -> Ticket {
         let slot = self.slots.borrow_mut().insert(Rc::new(value));
-        Ticket {
-            slot,
-            returns: self.returns.clone(),
-        }
+        Ticket { slot, returns: self.returns.clone() }
     }
 
     pub(super) fn get<T: 'static>(&self, ticket: &Ticket) -> Rc<T> {
         let value = self.slots.borrow()[ticket.slot].clone();
-        value
-            .downcast()
-            .expect("a ticket is redeemed for the type that it was issued for")
+        value.downcast().expect("a ticket is redeemed for the type that it was issued for")
     }
 
     #[inline]
@@ -82,12 +71,7 @@ impl Home {
                 returns.any.store(false, Release);
                 mem::take(&mut *slots)
             };
-            drop(
-                slots
-                    .into_iter()
-                    .map(|slot| self.remove(slot))
-                    .collect::<Vec<_>>(),
-            );
+            drop(slots.into_iter().map(|slot| self.remove(slot)).collect::<Vec<_>>());
         }
     }
 
@@ -114,9 +98,7 @@ impl Drop for HomeRef {
 impl Ticket {
     /// `None` on any other thread.
     fn home(&self) -> Option<Rc<Home>> {
-        HOME.try_with(Rc::clone)
-            .ok()
-            .filter(|home| Arc::ptr_eq(&home.returns, &self.returns))
+        HOME.try_with(Rc::clone).ok().filter(|home| Arc::ptr_eq(&home.returns, &self.returns))
     }
 
     pub(super) fn get<T: 'static>(&self) -> Option<Rc<T>> {
@@ -152,9 +134,7 @@ struct ByValue<T, P>(PhantomData<(T, P)>);
 
 impl<T: 'static, P: Policy<T>> Policy<Ticket> for ByValue<T, P> {
     fn equivalent(a: &Ticket, b: &Ticket) -> bool {
-        a.get()
-            .zip(b.get())
-            .is_some_and(|(a, b)| P::equivalent(&a, &b))
+        a.get().zip(b.get()).is_some_and(|(a, b)| P::equivalent(&a, &b))
     }
 
     fn merge(base: &Ticket, current: &Ticket, incoming: &Ticket) -> Option<Ticket> {

@@ -54,10 +54,7 @@ impl<T: 'static> ThreadState<T> {
     pub fn with_policy<P: Policy<T>>(value: T) -> Self {
         let home = HomeRef(Home::current());
         let tickets = State::with_rules(home.0.keep(value), Ticket::rules::<T, P>());
-        Self {
-            shared: Rc::new(AtHome { tickets, home }),
-            value: PhantomData,
-        }
+        Self { shared: Rc::new(AtHome { tickets, home }), value: PhantomData }
     }
 
     /// Returns a clone of the value, and subscribes whoever is reading.

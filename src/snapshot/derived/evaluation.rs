@@ -82,8 +82,7 @@ impl Evaluation {
     #[inline]
     pub(super) fn result_in(&self, epoch: Stamp) -> Option<Version> {
         let outcome = self.outcome.lock();
-        self.is_valid(&outcome, epoch)
-            .then(|| outcome.result.clone())
+        self.is_valid(&outcome, epoch).then(|| outcome.result.clone())
     }
 
     pub(super) fn last_value(&self) -> Value {

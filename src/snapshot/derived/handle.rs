@@ -69,10 +69,7 @@ impl<T: Send + Sync + 'static> Derived<T> {
         rules: &'static Rules,
     ) -> Self {
         let calculation = Box::new(move || Value::new(calculate()));
-        Self {
-            node: DerivedNode::new(calculation, rules, Location::caller()),
-            value: PhantomData,
-        }
+        Self { node: DerivedNode::new(calculation, rules, Location::caller()), value: PhantomData }
     }
 
     /// Returns a clone of the result, and subscribes whoever is reading.
@@ -97,16 +94,12 @@ impl<T: Send + Sync + 'static> Derived<T> {
 
     /// The last result, in whichever snapshot, without calculating anything.
     pub(in crate::snapshot) fn cached(&self) -> Option<Ref<T>> {
-        self.node
-            .cached()
-            .map(|evaluation| evaluation.last_value().into_ref())
+        self.node.cached().map(|evaluation| evaluation.last_value().into_ref())
     }
 }
 
 impl<T: fmt::Debug + Send + Sync + 'static> fmt::Debug for Derived<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Derived")
-            .field("cached", &self.cached())
-            .finish()
+        f.debug_struct("Derived").field("cached", &self.cached()).finish()
     }
 }

@@ -56,11 +56,7 @@ impl DerivedNode {
             return (self.refresh)(self, None, access);
         };
         match evaluation.result_in(epoch) {
-            Some(result) => DerivedRead {
-                evaluation,
-                result,
-                epoch,
-            },
+            Some(result) => DerivedRead { evaluation, result, epoch },
             None => (self.refresh)(self, Some(&evaluation), access),
         }
     }

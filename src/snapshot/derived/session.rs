@@ -88,10 +88,7 @@ impl Session {
         indexed: 0,
         reading: SmallVec::new_const(),
         reads: Vec::new(),
-        level: Level {
-            first_read: 0,
-            handed: None,
-        },
+        level: Level { first_read: 0, handed: None },
     };
 
     #[inline(always)]
@@ -166,14 +163,8 @@ impl Reading {
                 session.since = Visit(SESSIONS.fetch_add(1, Relaxed) + 1);
             }
             session.reading.push(key);
-            let level = Level {
-                first_read: session.reads.len(),
-                handed: None,
-            };
-            Self {
-                outer: mem::replace(&mut session.level, level),
-                since: session.since,
-            }
+            let level = Level { first_read: session.reads.len(), handed: None };
+            Self { outer: mem::replace(&mut session.level, level), since: session.since }
         })
     }
 }
@@ -207,11 +198,7 @@ pub(super) fn read_handed(node: &DerivedNode, epoch: Stamp) -> Option<Value> {
             return None;
         }
         let (id, Version { stamp, value }) = (handed.id, handed.result.clone());
-        session.push_read(Read {
-            id,
-            stamp,
-            input: None,
-        });
+        session.push_read(Read { id, stamp, input: None });
         Some(value)
     })
 }
@@ -239,9 +226,7 @@ pub(super) fn take_reads(handed: Option<Input>) -> (Inputs, Stamps) {
     with_session(|session| {
         session.remove_repeats();
         let reads = session.reads.drain(session.level.first_read..);
-        reads
-            .filter_map(|read| Some((read.input.or_else(|| handed.clone())?, read.stamp)))
-            .unzip()
+        reads.filter_map(|read| Some((read.input.or_else(|| handed.clone())?, read.stamp))).unzip()
     })
 }
 

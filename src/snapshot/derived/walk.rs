@@ -111,11 +111,7 @@ impl<'a> Walk<'a> {
         self.remember_top();
         self.inside = None;
         let step = self.steps.pop().expect("the first step is left");
-        DerivedRead {
-            evaluation: step.evaluation.clone(),
-            result: step.result,
-            epoch: self.epoch,
-        }
+        DerivedRead { evaluation: step.evaluation.clone(), result: step.result, epoch: self.epoch }
     }
 
     /// The steps of this loop each say whether the top step is settled now.
@@ -158,9 +154,7 @@ impl<'a> Walk<'a> {
     /// Settles the top step if this read has been there before.
     #[cold]
     fn recall(&mut self) -> bool {
-        let Step {
-            node, evaluation, ..
-        } = *self.top();
+        let Step { node, evaluation, .. } = *self.top();
         let Some((result, other)) = session::found(node, evaluation, self.epoch) else {
             return false;
         };
@@ -190,9 +184,7 @@ impl<'a> Walk<'a> {
     }
 
     fn hold(&self, evaluation: Arc<Evaluation>) -> &'a Arc<Evaluation> {
-        self.held
-            .get_or_init(|| Arena::with_capacity(2))
-            .alloc(evaluation)
+        self.held.get_or_init(|| Arena::with_capacity(2)).alloc(evaluation)
     }
 
     /// Goes through the inputs in read order, and stops at the first that changed: those after it
@@ -226,9 +218,7 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn leave(&mut self) -> bool {
         let depth = self.steps.len() - 1;
-        let [.., above, below] = &self.steps[..] else {
-            unreachable!("a step waits for it")
-        };
+        let [.., above, below] = &self.steps[..] else { unreachable!("a step waits for it") };
         self.seen.truncate(below.first_seen);
         while self.renewed.pop_if(|last| last.depth > depth).is_some() {}
         let (node, evaluation) = (below.node, below.evaluation);
@@ -237,11 +227,7 @@ impl<'a> Walk<'a> {
             self.remember_top();
         }
         if !is_same {
-            session::hand_over(
-                (node.serial, self.epoch),
-                StateId::of(evaluation),
-                &below.result,
-            );
+            session::hand_over((node.serial, self.epoch), StateId::of(evaluation), &below.result);
             self.handed = Some((node, evaluation));
             self.steps.truncate(depth);
             self.calculate_top();
@@ -253,11 +239,7 @@ impl<'a> Walk<'a> {
         step.unchecked = rest;
         if input.id() != StateId::of(evaluation) {
             let position = step.checked().len() - 1;
-            self.renewed.push(Renewed {
-                depth,
-                position,
-                evaluation,
-            });
+            self.renewed.push(Renewed { depth, position, evaluation });
         }
         false
     }
@@ -288,9 +270,7 @@ impl<'a> Walk<'a> {
 
     /// The inputs that a step has found unchanged, as they stand in this view.
     fn checked_inputs(&self, depth: usize) -> impl Iterator<Item = Input> {
-        let first = self
-            .renewed
-            .partition_point(|renewed| renewed.depth < depth);
+        let first = self.renewed.partition_point(|renewed| renewed.depth < depth);
         let mut renewed = self.renewed[first..].iter().peekable();
         let inputs = self.steps[depth - 1].checked().iter().cloned();
         inputs.enumerate().map(move |(position, mut input)| {
@@ -327,10 +307,7 @@ impl<'a> Walk<'a> {
     }
 
     fn calculate_first(&mut self, node: &'a Arc<DerivedNode>) {
-        let result = Version {
-            value: node.calculate(),
-            stamp: Stamp::private(),
-        };
+        let result = Version { value: node.calculate(), stamp: Stamp::private() };
         let reads = self.take_reads();
         self.steps.push(Step {
             node,
@@ -381,12 +358,7 @@ impl<'a> Walk<'a> {
         result: Version,
         (inputs, seen): (Inputs, Stamps),
     ) -> &'a Arc<Evaluation> {
-        let outcome = Outcome {
-            result,
-            seen,
-            valid_in: self.epoch,
-            visit: Visit::now(),
-        };
+        let outcome = Outcome { result, seen, valid_in: self.epoch, visit: Visit::now() };
         let evaluation = self.hold(Evaluation::new(inputs, outcome));
         node.store(evaluation.clone());
         evaluation
@@ -397,9 +369,7 @@ impl<'a> Walk<'a> {
     #[cold]
     fn abandon(&mut self) {
         let depths = 1..=self.steps.len();
-        let mut inputs: Vec<_> = depths
-            .flat_map(|depth| self.checked_inputs(depth))
-            .collect();
+        let mut inputs: Vec<_> = depths.flat_map(|depth| self.checked_inputs(depth)).collect();
         inputs.extend(self.take_reads().0);
         self.inside = None;
         if self.access == Access::Tracked {

@@ -32,17 +32,12 @@ impl<'a, T> Run<'a, T> {
     }
 
     fn addresses(&self) -> Vec<u64> {
-        self.trees
-            .iter()
-            .map(|tree| Arc::as_ptr(&tree.node).addr() as u64)
-            .collect()
+        self.trees.iter().map(|tree| Arc::as_ptr(&tree.node).addr() as u64).collect()
     }
 
     fn ids(&self) -> Vec<u64> {
         let mut ids = Vec::with_capacity(self.range().len());
-        self.trees
-            .iter()
-            .for_each(|leaf| ids.extend(leaf.items().iter().map(|item| item.id)));
+        self.trees.iter().for_each(|leaf| ids.extend(leaf.items().iter().map(|item| item.id)));
         ids
     }
 
@@ -52,10 +47,7 @@ impl<'a, T> Run<'a, T> {
         move |range| {
             start += total_len(self.trees[passed..range.start].iter().copied());
             passed = range.start;
-            Self {
-                trees: self.trees[range].to_vec(),
-                start,
-            }
+            Self { trees: self.trees[range].to_vec(), start }
         }
     }
 }
@@ -65,10 +57,7 @@ pub(super) fn diff<T>(old: &Tree<T>, new: &Tree<T>) -> Vec<Splice> {
     if !Arc::ptr_eq(&old.node, &new.node) {
         let height = old.height().min(new.height());
         let run = |tree| {
-            let mut run = Run {
-                trees: vec![tree],
-                start: 0,
-            };
+            let mut run = Run { trees: vec![tree], start: 0 };
             (height..tree.height()).for_each(|_| run.descend());
             run
         };
@@ -81,10 +70,7 @@ fn diff_runs<T>(old: &Run<'_, T>, new: &Run<'_, T>, height: usize, splices: &mut
     let (mut cut_old, mut cut_new) = (old.cutter(), new.cutter());
     for gap in gaps(&old.addresses(), &new.addresses()) {
         let (mut old, mut new) = (cut_old(gap.old), cut_new(gap.new));
-        let whole = Splice {
-            old: old.range(),
-            new: new.range(),
-        };
+        let whole = Splice { old: old.range(), new: new.range() };
         if whole.old.is_empty() != whole.new.is_empty() {
             splices.push(whole);
         } else if height == 0 {
@@ -106,16 +92,8 @@ fn gaps(old: &[u64], new: &[u64]) -> Vec<Splice> {
     let same = |(a, b): &(&u64, &u64)| a == b;
     let prefix = old.iter().zip(new).take_while(same).count();
     let (old_rest, new_rest) = (&old[prefix..], &new[prefix..]);
-    let suffix = old_rest
-        .iter()
-        .rev()
-        .zip(new_rest.iter().rev())
-        .take_while(same)
-        .count();
-    let rest = Splice {
-        old: prefix..old.len() - suffix,
-        new: prefix..new.len() - suffix,
-    };
+    let suffix = old_rest.iter().rev().zip(new_rest.iter().rev()).take_while(same).count();
+    let rest = Splice { old: prefix..old.len() - suffix, new: prefix..new.len() - suffix };
     if rest.old.is_empty() && rest.new.is_empty() {
         return Vec::new();
     }
@@ -128,19 +106,13 @@ fn gaps(old: &[u64], new: &[u64]) -> Vec<Splice> {
     let in_old: HashSet<_> = old_rest.iter().collect();
     let mut gaps = Vec::new();
     let (mut old_start, mut new_start) = (prefix, prefix);
-    let common = rest
-        .new
-        .clone()
-        .filter(|&index| in_old.contains(&new[index]));
+    let common = rest.new.clone().filter(|&index| in_old.contains(&new[index]));
     for new_end in common.chain([rest.new.end]) {
         let old_end = (old_start..rest.old.end)
             .find(|&index| Some(&old[index]) == new.get(new_end))
             .unwrap_or(rest.old.end);
         if old_start < old_end || new_start < new_end {
-            gaps.push(Splice {
-                old: old_start..old_end,
-                new: new_start..new_end,
-            });
+            gaps.push(Splice { old: old_start..old_end, new: new_start..new_end });
         }
         (old_start, new_start) = (old_end + 1, new_end + 1);
     }

@@ -39,12 +39,7 @@ impl<T> FrozenList<T> {
     /// If the range is out of bounds.
     #[track_caller]
     pub fn range(&self, range: impl RangeBounds<usize>) -> ListIter<'_, T> {
-        ListIter {
-            tree: &self.0,
-            front: [].iter(),
-            back: [].iter(),
-            middle: self.bounds(range),
-        }
+        ListIter { tree: &self.0, front: [].iter(), back: [].iter(), middle: self.bounds(range) }
     }
 
     /// How this copy differs from `older`, as sorted splices that do not touch one another.
@@ -94,10 +89,7 @@ impl<T> FrozenList<T> {
             Excluded(&end) => end,
             Unbounded => len,
         };
-        assert!(
-            start <= end && end <= len,
-            "{start}..{end} is out of range for a list of {len}"
-        );
+        assert!(start <= end && end <= len, "{start}..{end} is out of range for a list of {len}");
         start..end
     }
 }
@@ -198,10 +190,7 @@ impl<'a, T> DoubleEndedIterator for ListIter<'a, T> {
             self.back = leaf[(last + 1).saturating_sub(self.middle.len())..=last].iter();
             self.middle.end -= self.back.len();
         }
-        self.back
-            .next_back()
-            .or_else(|| self.front.next_back())
-            .map(|item| &item.value)
+        self.back.next_back().or_else(|| self.front.next_back()).map(|item| &item.value)
     }
 }
 
@@ -221,8 +210,6 @@ impl<T> FusedIterator for ListIter<'_, T> {}
 
 impl<T> fmt::Debug for ListIter<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ListIter")
-            .field("len", &self.len())
-            .finish()
+        f.debug_struct("ListIter").field("len", &self.len()).finish()
     }
 }

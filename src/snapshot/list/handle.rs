@@ -169,8 +169,7 @@ impl<T: Clone + Send + Sync + 'static> StateList<T> {
     #[track_caller]
     pub fn extend(&self, values: impl IntoIterator<Item = T>) {
         let items = Item::fresh(values);
-        self.state
-            .update(|list| list.0.splice(list.len()..list.len(), items));
+        self.state.update(|list| list.0.splice(list.len()..list.len(), items));
     }
 
     /// Replaces the elements in `range` with `values`, and returns the old ones.
@@ -198,8 +197,7 @@ impl<T: Clone + Send + Sync + 'static> StateList<T> {
     /// Keeps at most the first `len` elements.
     #[track_caller]
     pub fn truncate(&self, len: usize) {
-        self.state
-            .update(|list| list.0.splice(len.min(list.len())..list.len(), Vec::new()));
+        self.state.update(|list| list.0.splice(len.min(list.len())..list.len(), Vec::new()));
     }
 
     /// Removes every element.
@@ -301,9 +299,7 @@ impl<T: Clone + Send + Sync + 'static> Default for StateList<T> {
 impl<T: Clone + Send + Sync + 'static> FromIterator<T> for StateList<T> {
     #[track_caller]
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        Self {
-            state: State::with_policy::<SameRoot>(values.into_iter().collect()),
-        }
+        Self { state: State::with_policy::<SameRoot>(values.into_iter().collect()) }
     }
 }
 
@@ -316,8 +312,6 @@ impl<T: Clone + Send + Sync + 'static> From<Vec<T>> for StateList<T> {
 
 impl<T: fmt::Debug + Send + Sync + 'static> fmt::Debug for StateList<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("StateList")
-            .field(&self.state.inspect())
-            .finish()
+        f.debug_tuple("StateList").field(&self.state.inspect()).finish()
     }
 }

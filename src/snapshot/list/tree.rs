@@ -25,15 +25,9 @@ impl<T> Item<T> {
     pub(super) fn fresh(values: impl IntoIterator<Item = T>) -> Vec<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
-        let mut items: Vec<_> = values
-            .into_iter()
-            .map(|value| Self { id: 0, value })
-            .collect();
+        let mut items: Vec<_> = values.into_iter().map(|value| Self { id: 0, value }).collect();
         let first = NEXT_ID.fetch_add(items.len() as u64, Relaxed);
-        items
-            .iter_mut()
-            .zip(first..)
-            .for_each(|(item, id)| item.id = id);
+        items.iter_mut().zip(first..).for_each(|(item, id)| item.id = id);
         items
     }
 }
@@ -51,10 +45,7 @@ pub(super) enum Node<T> {
 
 impl<T> Clone for Tree<T> {
     fn clone(&self) -> Self {
-        Self {
-            len: self.len,
-            node: self.node.clone(),
-        }
+        Self { len: self.len, node: self.node.clone() }
     }
 }
 
@@ -64,17 +55,11 @@ impl<T> Tree<T> {
     }
 
     fn leaf(items: Vec<Item<T>>) -> Self {
-        Self {
-            len: items.len(),
-            node: Arc::new(Node::Leaf(items)),
-        }
+        Self { len: items.len(), node: Arc::new(Node::Leaf(items)) }
     }
 
     fn branch(children: Vec<Self>) -> Self {
-        Self {
-            len: total_len(&children),
-            node: Arc::new(Node::Branch(children)),
-        }
+        Self { len: total_len(&children), node: Arc::new(Node::Branch(children)) }
     }
 
     /// Stacks branches on trees of one height until a single root remains.
@@ -100,9 +85,7 @@ impl<T> Tree<T> {
     }
 
     pub(super) fn height(&self) -> usize {
-        self.children()
-            .first()
-            .map_or(0, |child| child.height() + 1)
+        self.children().first().map_or(0, |child| child.height() + 1)
     }
 
     /// The leaf that holds the element at `index`, and the element's place in it.
@@ -191,10 +174,7 @@ impl<T: Clone> Tree<T> {
         });
         // At most two children were cut, at `first` and after it.
         for left in (first.saturating_sub(1)..=first + 1).rev() {
-            if children
-                .get(left + 1)
-                .is_some_and(|right| children[left].fits_with(right))
-            {
+            if children.get(left + 1).is_some_and(|right| children[left].fits_with(right)) {
                 let right = children.remove(left + 1);
                 children[left].append(right);
             }
@@ -227,24 +207,15 @@ fn locate<T>(children: &[Tree<T>], index: &mut usize) -> usize {
 /// Deals `parts` into the fewest even chunks of at most `width`.
 fn chunks<P>(parts: Vec<P>, width: usize) -> impl Iterator<Item = Vec<P>> {
     let mut parts = parts.into_iter();
-    (1..=parts.len().div_ceil(width))
-        .rev()
-        .map(move |chunks_left| {
-            let size = parts.len().div_ceil(chunks_left);
-            parts.by_ref().take(size).collect()
-        })
+    (1..=parts.len().div_ceil(width)).rev().map(move |chunks_left| {
+        let size = parts.len().div_ceil(chunks_left);
+        parts.by_ref().take(size).collect()
+    })
 }
 
 /// Cuts `parts` down to one chunk if it is too wide, and returns the other chunks.
 fn overflow<P>(parts: &mut Vec<P>, width: usize) -> impl Iterator<Item = Vec<P>> + use<P> {
-    let mut rest = chunks(
-        if parts.len() > width {
-            mem::take(parts)
-        } else {
-            Vec::new()
-        },
-        width,
-    );
+    let mut rest = chunks(if parts.len() > width { mem::take(parts) } else { Vec::new() }, width);
     if let Some(first) = rest.next() {
         *parts = first;
     }

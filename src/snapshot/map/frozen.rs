@@ -18,11 +18,7 @@ pub struct FrozenMap<K, V> {
 
 impl<K, V> FrozenMap<K, V> {
     pub(super) fn new() -> Self {
-        Self {
-            root: Arc::default(),
-            len: 0,
-            hasher: RandomState::new(),
-        }
+        Self { root: Arc::default(), len: 0, hasher: RandomState::new() }
     }
 
     /// The number of entries.
@@ -74,16 +70,12 @@ impl<K, V> FrozenMap<K, V> {
     /// The entries that are not in `other`, another version of this map.
     fn entries_not_in(&self, other: &Self) -> Vec<&Arc<Entry<K, V>>> {
         let mut entries = Vec::new();
-        self.root
-            .for_each_not_in(&other.root, 0, &mut |entry| entries.push(entry));
+        self.root.for_each_not_in(&other.root, 0, &mut |entry| entries.push(entry));
         entries
     }
 
     pub(super) fn hashes_changed_since(&self, older: &Self) -> Vec<u64> {
-        let changed = self
-            .entries_not_in(older)
-            .into_iter()
-            .chain(older.entries_not_in(self));
+        let changed = self.entries_not_in(older).into_iter().chain(older.entries_not_in(self));
         changed.map(|entry| entry.hash).collect()
     }
 }
@@ -117,11 +109,7 @@ impl<K: Hash + Eq, V> FrozenMap<K, V> {
     }
 
     pub(super) fn new_entry(&self, key: K, value: V) -> Arc<Entry<K, V>> {
-        Arc::new(Entry {
-            hash: self.hash(&key),
-            key,
-            value,
-        })
+        Arc::new(Entry { hash: self.hash(&key), key, value })
     }
 
     pub(super) fn insert_entry(&mut self, entry: Arc<Entry<K, V>>) {
@@ -134,8 +122,7 @@ impl<K: Hash + Eq, V> FrozenMap<K, V> {
     pub(super) fn merged(&self, base: &Self, edited: &Self) -> Option<Self> {
         let mut merged = self.clone();
         for old in base.entries_not_in(edited) {
-            self.entry(old.hash, &old.key)
-                .filter(|current| Arc::ptr_eq(current, old))?;
+            self.entry(old.hash, &old.key).filter(|current| Arc::ptr_eq(current, old))?;
             merged.remove_entry(old);
         }
         for new in edited.entries_not_in(base) {
@@ -159,20 +146,13 @@ impl<'a, K, V> IntoIterator for &'a FrozenMap<K, V> {
 
 impl<K, V> Clone for FrozenMap<K, V> {
     fn clone(&self) -> Self {
-        Self {
-            root: self.root.clone(),
-            len: self.len,
-            hasher: self.hasher.clone(),
-        }
+        Self { root: self.root.clone(), len: self.len, hasher: self.hasher.clone() }
     }
 }
 
 impl<K: Hash + Eq, V: PartialEq> PartialEq for FrozenMap<K, V> {
     fn eq(&self, other: &Self) -> bool {
-        self.len == other.len
-            && self
-                .iter()
-                .all(|(key, value)| other.get(key) == Some(value))
+        self.len == other.len && self.iter().all(|(key, value)| other.get(key) == Some(value))
     }
 }
 

@@ -48,10 +48,7 @@ struct MapVersion<K, V> {
 
 impl<K: 'static, V: 'static> MapVersion<K, V> {
     fn with_entries(&self, entries: FrozenMap<K, V>) -> Self {
-        Self {
-            entries,
-            keys: self.keys.clone(),
-        }
+        Self { entries, keys: self.keys.clone() }
     }
 
     fn changed_keys(old: &Value, new: &Value) -> ChangedKeys {
@@ -157,8 +154,7 @@ impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> StateMap<K,
         V: Clone + PartialEq,
     {
         let new = self.state.inspect().entries.new_entry(key, value);
-        self.edit(|entries| put(entries, &new))
-            .map(|old| old.value.clone())
+        self.edit(|entries| put(entries, &new)).map(|old| old.value.clone())
     }
 
     /// Inserts entries, as [`insert`](Self::insert) does, in one change.
@@ -168,10 +164,8 @@ impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> StateMap<K,
         V: PartialEq,
     {
         let map = self.state.inspect();
-        let new: Vec<_> = entries
-            .into_iter()
-            .map(|(key, value)| map.entries.new_entry(key, value))
-            .collect();
+        let new: Vec<_> =
+            entries.into_iter().map(|(key, value)| map.entries.new_entry(key, value)).collect();
         self.edit(|entries| new.iter().for_each(|new| drop(put(entries, new))));
     }
 
@@ -274,10 +268,7 @@ impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> FromIterato
         }
         Self {
             state: State::with_rules(
-                MapVersion {
-                    entries,
-                    keys: KeyCells::new(),
-                },
+                MapVersion { entries, keys: KeyCells::new() },
                 const { &Self::RULES },
             ),
         }

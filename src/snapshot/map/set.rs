@@ -109,17 +109,13 @@ impl<T: Hash + Eq + Send + Sync + 'static> Default for StateSet<T> {
 impl<T: Hash + Eq + Send + Sync + 'static> FromIterator<T> for StateSet<T> {
     #[track_caller]
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
-        Self {
-            map: StateMap::from_iter(values.into_iter().map(|value| (value, ()))),
-        }
+        Self { map: StateMap::from_iter(values.into_iter().map(|value| (value, ()))) }
     }
 }
 
 impl<T: fmt::Debug + Send + Sync + 'static> fmt::Debug for StateSet<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("StateSet")
-            .field(&FrozenSet(self.map.inspect()))
-            .finish()
+        f.debug_tuple("StateSet").field(&FrozenSet(self.map.inspect())).finish()
     }
 }
 

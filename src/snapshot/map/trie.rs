@@ -35,26 +35,19 @@ impl<K, V> Clone for Trie<K, V> {
 
 impl<K, V> Clone for Node<K, V> {
     fn clone(&self) -> Self {
-        Self {
-            present: self.present,
-            children: self.children.clone(),
-        }
+        Self { present: self.present, children: self.children.clone() }
     }
 }
 
 impl<K, V> Default for Node<K, V> {
     fn default() -> Self {
-        Self {
-            present: 0,
-            children: Vec::new(),
-        }
+        Self { present: 0, children: Vec::new() }
     }
 }
 
 /// The child's bit at a level, or no bit once the hash is used up.
 fn bit(hash: u64, level: u32) -> u16 {
-    hash.checked_shr(level * BITS)
-        .map_or(0, |rest| 1 << (rest % (1 << BITS)))
+    hash.checked_shr(level * BITS).map_or(0, |rest| 1 << (rest % (1 << BITS)))
 }
 
 impl<K, V> Node<K, V> {
@@ -68,18 +61,10 @@ impl<K, V> Node<K, V> {
         let bit = bit(hash, level);
         if bit == 0 {
             let holds_it = |child: &_| matches!(child, Trie::Entry(entry) if is_it(entry));
-            return self
-                .children
-                .iter()
-                .position(holds_it)
-                .ok_or(self.children.len());
+            return self.children.iter().position(holds_it).ok_or(self.children.len());
         }
         let index = (self.present & (bit - 1)).count_ones() as usize;
-        if self.present & bit == 0 {
-            Err(index)
-        } else {
-            Ok(index)
-        }
+        if self.present & bit == 0 { Err(index) } else { Ok(index) }
     }
 
     pub(super) fn find(
@@ -162,10 +147,7 @@ impl<K, V> Node<K, V> {
             let counterpart = (other.present & bit != 0)
                 .then(|| &other.children[(other.present & (bit - 1)).count_ones() as usize]);
             let mut visit_if_missing = |entry: &'a Arc<Entry<K, V>>| {
-                if other
-                    .find(entry.hash, level, &|found| std::ptr::eq(found, &**entry))
-                    .is_none()
-                {
+                if other.find(entry.hash, level, &|found| std::ptr::eq(found, &**entry)).is_none() {
                     visit(entry);
                 }
             };

@@ -95,10 +95,7 @@ impl StateCell {
             made_at,
             slot_hint: AtomicU32::new(u32::MAX),
             writer: Mutex::new(()),
-            core: ShortLock::new(Core {
-                shared,
-                links: Links::None,
-            }),
+            core: ShortLock::new(Core { shared, links: Links::None }),
         })
     }
 
@@ -196,11 +193,7 @@ impl StateCell {
     /// Only a commit may lock a second cell meanwhile.
     #[inline]
     pub(crate) fn lock<'a>(self: &'a Arc<Self>) -> Locked<'a> {
-        Locked {
-            cell: self,
-            core: self.core.lock(),
-            stamp: self.latest_stamp(),
-        }
+        Locked { cell: self, core: self.core.lock(), stamp: self.latest_stamp() }
     }
 }
 

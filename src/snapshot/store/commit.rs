@@ -72,11 +72,7 @@ impl Commit {
         if timeline.listeners.is_some() {
             self.extras().listeners.clone_from(&timeline.listeners);
         }
-        Installer {
-            stamp: timeline.tick(),
-            timeline,
-            commit: self,
-        }
+        Installer { stamp: timeline.tick(), timeline, commit: self }
     }
 
     /// Runs the user code that a commit owes. Call it with no lock held.

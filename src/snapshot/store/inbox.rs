@@ -34,11 +34,7 @@ pub(super) struct Watcher {
 
 impl Watcher {
     pub(super) fn new(inbox: InboxId, slot: u32) -> Self {
-        Self {
-            inbox,
-            slot,
-            position: u32::MAX,
-        }
+        Self { inbox, slot, position: u32::MAX }
     }
 }
 
@@ -53,10 +49,7 @@ impl Queue {
     /// Returns the waker that the notice calls for.
     #[inline(always)]
     pub(super) fn post(&mut self, watcher: &mut Watcher, written_at: Place) -> Option<Arc<Waker>> {
-        let notice = Notice {
-            slot: watcher.slot,
-            written_at,
-        };
+        let notice = Notice { slot: watcher.slot, written_at };
         if let Some(queued) = self.notices.get_mut(watcher.position as usize)
             && queued.slot == notice.slot
         {
@@ -93,15 +86,8 @@ pub(crate) struct Inbox {
 impl Inbox {
     pub(crate) fn new() -> Self {
         let has_notices = Arc::new(AtomicBool::new(false));
-        let queue = Queue {
-            notices: Vec::new(),
-            has_notices: has_notices.clone(),
-            waker: None,
-        };
-        Self {
-            id: timeline::lock().inboxes.insert(queue) as InboxId,
-            has_notices,
-        }
+        let queue = Queue { notices: Vec::new(), has_notices: has_notices.clone(), waker: None };
+        Self { id: timeline::lock().inboxes.insert(queue) as InboxId, has_notices }
     }
 
     #[inline]
@@ -116,10 +102,7 @@ impl Inbox {
 
     pub(crate) fn set_waker(&self, waker: Option<Waker>) {
         let mut waker = waker.map(Arc::new);
-        mem::swap(
-            &mut timeline::lock().inboxes[self.id as usize].waker,
-            &mut waker,
-        );
+        mem::swap(&mut timeline::lock().inboxes[self.id as usize].waker, &mut waker);
     }
 
     /// Adds the queued notices to `buffer`.
@@ -150,9 +133,7 @@ impl Inbox {
 
     /// Gives back the room that a burst of notices took.
     pub(crate) fn trim(&self) {
-        timeline::lock().inboxes[self.id as usize]
-            .notices
-            .shrink_to_fit();
+        timeline::lock().inboxes[self.id as usize].notices.shrink_to_fit();
     }
 
     /// Queues a notice for a watched cell that has a newer version than its reader could see.

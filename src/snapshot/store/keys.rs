@@ -42,11 +42,7 @@ impl KeyCells {
         slot.upgrade().unwrap_or_else(|| {
             // A commit replaces the map before it looks here, so it is in this stamp or finds the cell.
             let stamp = map.stamp_at(Stamp::LATEST);
-            let key = Value::new(Key {
-                map: map.clone(),
-                cells: self.clone(),
-                hash,
-            });
+            let key = Value::new(Key { map: map.clone(), cells: self.clone(), hash });
             let cell = StateCell::stamped(stamp, key, &RULES, map.made_at);
             *slot = Arc::downgrade(&cell);
             cell
@@ -57,10 +53,7 @@ impl KeyCells {
 impl ChangedKeys {
     pub(super) fn live_cells(&self) -> Vec<Arc<StateCell>> {
         let cells = self.cells.0.lock();
-        self.hashes
-            .iter()
-            .filter_map(|hash| cells.get(hash)?.upgrade())
-            .collect()
+        self.hashes.iter().filter_map(|hash| cells.get(hash)?.upgrade()).collect()
     }
 }
 
@@ -78,11 +71,7 @@ impl StateCell {
 
     /// A key cell's stamp in a view that sees the version `map_stamp` of its map.
     pub(crate) fn key_stamp(&self, map_stamp: Stamp) -> Stamp {
-        if map_stamp.is_private() {
-            map_stamp
-        } else {
-            map_stamp.min(self.stamp_at(Stamp::LATEST))
-        }
+        if map_stamp.is_private() { map_stamp } else { map_stamp.min(self.stamp_at(Stamp::LATEST)) }
     }
 }
 
@@ -90,10 +79,7 @@ impl Drop for Key {
     fn drop(&mut self) {
         let mut cells = self.cells.0.lock();
         // A new reader may already have put another cell here.
-        if cells
-            .get(&self.hash)
-            .is_some_and(|cell| cell.strong_count() == 0)
-        {
+        if cells.get(&self.hash).is_some_and(|cell| cell.strong_count() == 0) {
             cells.remove(&self.hash);
             if cells.len() < cells.capacity() / 8 {
                 cells.shrink_to_fit();

@@ -70,8 +70,7 @@ impl Links {
 
     #[inline]
     fn find(&mut self, inbox: InboxId) -> Result<usize, usize> {
-        self.watchers()
-            .binary_search_by_key(&inbox, |watcher| watcher.inbox)
+        self.watchers().binary_search_by_key(&inbox, |watcher| watcher.inbox)
     }
 
     /// The place of the last write. It is known whenever a snapshot sees an older version.
@@ -95,9 +94,7 @@ impl Links {
 
     /// The superseded version that a lease on `time` sees.
     pub(super) fn kept_at(&self, time: Stamp) -> &Version {
-        let Self::Many(many) = self else {
-            unreachable!("a lease keeps its versions")
-        };
+        let Self::Many(many) = self else { unreachable!("a lease keeps its versions") };
         &many.history[many.history.partition_point(|old| old.stamp <= time) - 1]
     }
 

@@ -82,23 +82,15 @@ impl Timeline {
     #[inline]
     pub(super) fn lease(&mut self) -> Lease {
         self.present += 1;
-        Lease {
-            time: now(),
-            is_open: true,
-        }
+        Lease { time: now(), is_open: true }
     }
 
     /// Whether a snapshot sees the version that `cell` is giving up. If so, it will be retired
     /// when the last such snapshot closes.
     #[inline]
     pub(super) fn claim(&mut self, cell: &Arc<StateCell>, stamp: Stamp) -> bool {
-        let newest = self
-            .moments
-            .back_mut()
-            .filter(|moment| moment.time >= stamp);
-        newest
-            .map(|moment| moment.keep(Arc::downgrade(cell), stamp))
-            .is_some()
+        let newest = self.moments.back_mut().filter(|moment| moment.time >= stamp);
+        newest.map(|moment| moment.keep(Arc::downgrade(cell), stamp)).is_some()
     }
 
     /// Ends one lease on a past time.
@@ -152,10 +144,7 @@ pub(crate) struct Lease {
 }
 
 impl Lease {
-    pub(crate) const ENDED: Self = Self {
-        time: Stamp::INITIAL,
-        is_open: false,
-    };
+    pub(crate) const ENDED: Self = Self { time: Stamp::INITIAL, is_open: false };
 
     #[inline]
     pub(crate) fn now() -> Self {

@@ -36,26 +36,13 @@ pub(crate) struct Cause {
 
 impl Cause {
     #[inline]
-    fn new(
-        StateInfo {
-            made_at, type_name, ..
-        }: StateInfo,
-        written_at: Place,
-    ) -> Self {
-        Self {
-            made_at,
-            written_at,
-            type_name,
-        }
+    fn new(StateInfo { made_at, type_name, .. }: StateInfo, written_at: Place) -> Self {
+        Self { made_at, written_at, type_name }
     }
 
     #[inline]
     fn stale(self, is_direct: bool) -> Stale {
-        if is_direct {
-            Stale::Changed(self)
-        } else {
-            Stale::Maybe
-        }
+        if is_direct { Stale::Changed(self) } else { Stale::Maybe }
     }
 }
 
@@ -93,19 +80,12 @@ impl Parked {
 impl Subscriber {
     pub(crate) fn new() -> Self {
         let inbox = Inbox::new();
-        Parked {
-            graph: Graph::new(inbox.id()),
-            inbox,
-        }
-        .resume()
+        Parked { graph: Graph::new(inbox.id()), inbox }.resume()
     }
 
     pub(in crate::snapshot) fn park(self) -> Parked {
         let Inner { graph, inbox, .. } = Rc::into_inner(self.0).expect("no observation is open");
-        Parked {
-            graph: graph.into_inner(),
-            inbox,
-        }
+        Parked { graph: graph.into_inner(), inbox }
     }
 
     /// The waker stays set, and is woken whenever the inbox stops being empty.
@@ -168,11 +148,7 @@ impl Subscriber {
                 }
             }
             let cause = Cause::new(cell.info(), written_at);
-            let change = Change {
-                slot,
-                stamp,
-                written_at,
-            };
+            let change = Change { slot, stamp, written_at };
             graph.invalidate(change, |reader, direct| report(reader, cause.stale(direct)));
         }
         capacity::recycle(&mut notices);
@@ -196,11 +172,8 @@ impl Subscriber {
         for write in writes.iter().rev() {
             if graph.holds(write.slot, &write.cell) {
                 let cause = Cause::new(write.cell.info(), write.written_at);
-                let change = Change {
-                    slot: write.slot,
-                    stamp: write.stamp,
-                    written_at: write.written_at,
-                };
+                let change =
+                    Change { slot: write.slot, stamp: write.stamp, written_at: write.written_at };
                 graph.invalidate(change, |reader, direct| report(reader, cause.stale(direct)));
             }
         }
@@ -229,11 +202,7 @@ impl Subscriber {
                 return Some(Cause::new(edge.node.info(), edge.written_at));
             }
             let mut released = Released::default();
-            let behind = self
-                .0
-                .graph
-                .borrow_mut()
-                .repoint(&edge, &read, &mut released);
+            let behind = self.0.graph.borrow_mut().repoint(&edge, &read, &mut released);
             self.remind_all(behind);
         }
         None
@@ -295,11 +264,7 @@ impl Subscriber {
         read: &DerivedRead,
     ) {
         let mut released = Released::default();
-        let behind = self
-            .0
-            .graph
-            .borrow_mut()
-            .track_derived(reader, node, read, &mut released);
+        let behind = self.0.graph.borrow_mut().track_derived(reader, node, read, &mut released);
         self.remind_all(behind);
     }
 

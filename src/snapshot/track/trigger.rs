@@ -24,10 +24,7 @@ impl Subject {
     pub(crate) const BOUNDARY: Self = Self::named(|| "error boundary");
 
     const fn named(type_name: fn() -> &'static str) -> Self {
-        Self(Rules {
-            type_name,
-            ..Rules::new::<(), NeverEqual>(Kind::Trigger)
-        })
+        Self(Rules { type_name, ..Rules::new::<(), NeverEqual>(Kind::Trigger) })
     }
 
     #[cfg(feature = "inspect")]
@@ -59,16 +56,10 @@ impl Trigger {
     pub(crate) fn track_as(&self, subject: &'static Subject) {
         if is_tracking() {
             let rules = || {
-                if cfg!(feature = "inspect") {
-                    &subject.0
-                } else {
-                    &Subject::ANY.0
-                }
+                if cfg!(feature = "inspect") { &subject.0 } else { &Subject::ANY.0 }
             };
             let made_at = Location::caller();
-            let cell = self
-                .0
-                .get_or_init(|| StateCell::new(Value::new(()), rules(), made_at));
+            let cell = self.0.get_or_init(|| StateCell::new(Value::new(()), rules(), made_at));
             cell_read(cell, cell.latest_stamp());
         }
     }

@@ -118,9 +118,7 @@ fn set_anywhere(cell: &Arc<StateCell>, value: Value) {
 #[track_caller]
 pub(crate) fn modify(cell: &Arc<StateCell>, access: Access, next: impl FnOnce(&Value) -> Value) {
     let mut next = Some(next);
-    modify_erased(cell, access, &mut |old| {
-        next.take().expect("it is called once")(old)
-    });
+    modify_erased(cell, access, &mut |old| next.take().expect("it is called once")(old));
 }
 
 #[track_caller]
@@ -220,19 +218,12 @@ fn commit(
         return Err(value);
     }
     if let Some(pin) = pin {
-        let version = Version {
-            stamp: installer.stamp,
-            value: value.clone(),
-        };
+        let version = Version { stamp: installer.stamp, value: value.clone() };
         _unseen = Pin::as_author(Some(pin), |author| {
             installer.install(locked, value, written_at, author)
         });
         drop(installer);
-        _replaced = pin.show(Write {
-            cell: cell.clone(),
-            version,
-            written_at,
-        });
+        _replaced = pin.show(Write { cell: cell.clone(), version, written_at });
     } else {
         _unseen = installer.install(locked, value, written_at, &mut None);
         drop(installer);

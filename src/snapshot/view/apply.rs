@@ -79,22 +79,12 @@ impl Branch {
 
     fn close_for_apply(&self) -> Transaction {
         let mut contents = self.contents.lock();
-        let mut view = contents
-            .view
-            .take()
-            .expect("applying consumes the snapshot");
+        let mut view = contents.view.take().expect("applying consumes the snapshot");
         let reads = mem::take(&mut contents.reads);
         drop(contents);
         let writes = view.take_writes();
         let (discarded_values, discarded_writes) = Default::default();
-        Transaction {
-            view,
-            mode: self.mode,
-            reads,
-            writes,
-            discarded_values,
-            discarded_writes,
-        }
+        Transaction { view, mode: self.mode, reads, writes, discarded_values, discarded_writes }
     }
 }
 
@@ -105,24 +95,12 @@ fn latest_stamp(cell: &Arc<StateCell>) -> Stamp {
 impl Transaction {
     fn apply_to_parent(&mut self, parent: &Branch) -> Result<(), ApplyError> {
         if self.writes.is_empty() {
-            return parent
-                .contents
-                .lock()
-                .view
-                .as_ref()
-                .map(drop)
-                .ok_or(ApplyError::ParentClosed);
+            return parent.contents.lock().view.as_ref().map(drop).ok_or(ApplyError::ParentClosed);
         }
         // Declared before the writer lock, since it may be the last to see some old values.
         let mut target;
         let _writer = parent.writer.lock();
-        target = parent
-            .contents
-            .lock()
-            .view
-            .as_mut()
-            .ok_or(ApplyError::ParentClosed)?
-            .fork();
+        target = parent.contents.lock().view.as_mut().ok_or(ApplyError::ParentClosed)?.fork();
         self.check_reads(|cell| target.stamp(cell))?;
         self.reconcile(|cell| target.stamp(cell), |cell| target.version(cell))?;
         self.view.forget_inherited();
@@ -130,8 +108,7 @@ impl Transaction {
 
         let mut contents = parent.contents.lock();
         let view = contents.view.as_mut().ok_or(ApplyError::ParentClosed)?;
-        self.discarded_writes
-            .extend(self.writes.drain(..).filter_map(|write| view.write(write)));
+        self.discarded_writes.extend(self.writes.drain(..).filter_map(|write| view.write(write)));
         Ok(())
     }
 
@@ -143,8 +120,7 @@ impl Transaction {
             return Ok(());
         }
         // Every transaction locks in the order of ids, so none waits for another in a circle.
-        self.writes
-            .sort_unstable_by_key(|write| StateId::of(&write.cell));
+        self.writes.sort_unstable_by_key(|write| StateId::of(&write.cell));
         let cells: Vec<_> = self.writes.iter().map(|write| write.cell.clone()).collect();
         let writers = cells.iter().map(|cell| cell.writer.lock()).collect();
         // This waits for any commit that found a writer lock free.
@@ -160,15 +136,10 @@ impl Transaction {
         let current = Current::get();
         let pin = current.pin().filter(|pin| {
             self.view.time() <= pin.view().time()
-                && self
-                    .writes
-                    .iter()
-                    .all(|write| pin.is_up_to_date(&write.cell))
+                && self.writes.iter().all(|write| pin.is_up_to_date(&write.cell))
         });
         let mut commit = Commit::default();
-        self.writes
-            .iter()
-            .for_each(|write| commit.prepare(&write.cell, &write.version.value));
+        self.writes.iter().for_each(|write| commit.prepare(&write.cell, &write.version.value));
 
         let mut installer = commit.begin();
         let mut cells = SmallVec::<[_; 16]>::with_capacity(self.writes.len());
@@ -210,10 +181,7 @@ impl Transaction {
         if self.mode != Mode::Serializable {
             return Ok(());
         }
-        let changed = self
-            .reads
-            .values()
-            .find(|cell| stamp(cell) != self.view.stamp(cell));
+        let changed = self.reads.values().find(|cell| stamp(cell) != self.view.stamp(cell));
         changed.map_or(Ok(()), |cell| Err(ApplyError::Conflict(cell.info())))
     }
 
@@ -225,12 +193,7 @@ impl Transaction {
     ) -> Result<(), ApplyError> {
         let _ban = WriteBan::while_writing();
         let mut agreed = Vec::new();
-        for Write {
-            cell,
-            version: mine,
-            ..
-        } in &mut self.writes
-        {
+        for Write { cell, version: mine, .. } in &mut self.writes {
             if stamp(cell) == self.view.stamp(cell) {
                 continue;
             }
@@ -242,18 +205,14 @@ impl Transaction {
             let base = self.view.version(cell).value;
             let value = (cell.rules.merge)(&base, &theirs, &mine.value)
                 .ok_or_else(|| ApplyError::Conflict(cell.info()))?;
-            let merged = Version {
-                stamp: Stamp::private(),
-                value,
-            };
+            let merged = Version { stamp: Stamp::private(), value };
             self.discarded_values.push(mem::replace(mine, merged).value);
         }
         if !agreed.is_empty() {
             agreed.sort_unstable();
             let is_agreed =
                 |write: &mut Write| agreed.binary_search(&StateId::of(&write.cell)).is_ok();
-            self.discarded_writes
-                .extend(self.writes.extract_if(.., is_agreed));
+            self.discarded_writes.extend(self.writes.extract_if(.., is_agreed));
         }
         Ok(())
     }

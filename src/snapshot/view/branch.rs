@@ -80,10 +80,7 @@ impl Branch {
             depth,
             fixed_epoch: (mode == Mode::ReadOnly).then(|| view.epoch()),
             writer: Mutex::new(()),
-            contents: ShortLock::new(Contents {
-                view: Some(view),
-                reads: HashMap::default(),
-            }),
+            contents: ShortLock::new(Contents { view: Some(view), reads: HashMap::default() }),
             on_read: OnceLock::new(),
             on_write: OnceLock::new(),
         })
@@ -108,17 +105,12 @@ impl Branch {
 
     /// Only a plain view of committed versions can let reads pass it by.
     pub(super) fn horizon(&self) -> Stamp {
-        if self.records_reads() {
-            Stamp::INITIAL
-        } else {
-            self.with_view(View::time).next()
-        }
+        if self.records_reads() { Stamp::INITIAL } else { self.with_view(View::time).next() }
     }
 
     #[inline]
     pub(super) fn epoch(&self) -> Stamp {
-        self.fixed_epoch
-            .unwrap_or_else(|| self.with_view(View::epoch))
+        self.fixed_epoch.unwrap_or_else(|| self.with_view(View::epoch))
     }
 
     #[inline]
@@ -131,9 +123,7 @@ impl Branch {
         for branch in self.lineage() {
             if branch.records(access) {
                 let reads = &mut branch.contents.lock().reads;
-                reads
-                    .entry(StateId::of(cell))
-                    .or_insert_with(|| cell.clone());
+                reads.entry(StateId::of(cell)).or_insert_with(|| cell.clone());
             }
         }
         if access == Access::Tracked {
@@ -187,15 +177,8 @@ impl Branch {
         {
             return Err(value);
         }
-        let version = Version {
-            stamp: Stamp::private(),
-            value,
-        };
-        let _replaced = view.write(Write {
-            cell: cell.clone(),
-            version,
-            written_at,
-        });
+        let version = Version { stamp: Stamp::private(), value };
+        let _replaced = view.write(Write { cell: cell.clone(), version, written_at });
         drop((contents, claim));
         for on_write in self.lineage().filter_map(|branch| branch.on_write.get()) {
             on_write(cell.info());

@@ -17,10 +17,7 @@ use crate::snapshot::sync::thread_local;
 pub(crate) enum Current {
     Global,
     Pass(Pin),
-    #[expect(
-        clippy::redundant_allocation,
-        reason = "each access clones this, with no atomic"
-    )]
+    #[expect(clippy::redundant_allocation, reason = "each access clones this, with no atomic")]
     Branch(Rc<Arc<Branch>>),
 }
 
@@ -108,14 +105,12 @@ impl Current {
     }
 
     pub(crate) fn version(&self, cell: &Arc<StateCell>) -> Version {
-        self.with_view(|view| view.version(cell))
-            .unwrap_or_else(|| cell.version_at(Stamp::LATEST))
+        self.with_view(|view| view.version(cell)).unwrap_or_else(|| cell.version_at(Stamp::LATEST))
     }
 
     #[inline]
     pub(crate) fn stamp(&self, cell: &Arc<StateCell>) -> Stamp {
-        self.with_view(|view| view.stamp(cell))
-            .unwrap_or_else(|| cell.stamp_at(Stamp::LATEST))
+        self.with_view(|view| view.stamp(cell)).unwrap_or_else(|| cell.stamp_at(Stamp::LATEST))
     }
 
     /// The moment of the global state that this view is based on.
@@ -175,10 +170,7 @@ pub(crate) struct WriteBan(Option<&'static str>, PhantomData<*const ()>);
 impl WriteBan {
     #[inline]
     pub(crate) fn new(inside: &'static str) -> Self {
-        Self(
-            CONTEXT.with(|context| context.write_ban.replace(Some(inside))),
-            PhantomData,
-        )
+        Self(CONTEXT.with(|context| context.write_ban.replace(Some(inside))), PhantomData)
     }
 
     /// The ban for a writer's own user code, which runs under writer locks.

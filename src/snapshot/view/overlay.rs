@@ -53,8 +53,7 @@ impl Writes {
 
     #[inline]
     fn get(&self, cell: &Arc<StateCell>) -> Option<&Version> {
-        self.position(cell)
-            .map(|position| &self.list[position].version)
+        self.position(cell).map(|position| &self.list[position].version)
     }
 
     #[inline(always)]
@@ -65,12 +64,7 @@ impl Writes {
         match self.list.len() {
             0 => self.list.reserve(SCANNED),
             1..SCANNED => {}
-            len => {
-                _ = self
-                    .index
-                    .get_or_insert_default()
-                    .insert(StateId::of(&write.cell), len)
-            }
+            len => _ = self.index.get_or_insert_default().insert(StateId::of(&write.cell), len),
         }
         self.filter |= bit(&write.cell);
         self.list.push(write);
@@ -99,13 +93,7 @@ pub(super) struct View {
 impl View {
     #[inline]
     pub(super) fn new(lease: Lease) -> Self {
-        Self {
-            epoch: lease.time(),
-            lease,
-            own: Writes::default(),
-            shared: None,
-            inherited: None,
-        }
+        Self { epoch: lease.time(), lease, own: Writes::default(), shared: None, inherited: None }
     }
 
     /// Moves a view that has no writes, and whose lease has ended, to another moment.
@@ -128,13 +116,7 @@ impl View {
             self.shared = Some(Arc::new(Layer { writes, below }));
         }
         let (lease, inherited) = (self.lease.clone(), self.layers().cloned());
-        Self {
-            lease,
-            own: Writes::default(),
-            shared: None,
-            inherited,
-            epoch: self.epoch,
-        }
+        Self { lease, own: Writes::default(), shared: None, inherited, epoch: self.epoch }
     }
 
     #[inline(always)]
@@ -184,9 +166,7 @@ impl View {
 
     #[inline(always)]
     pub(super) fn version(&self, cell: &Arc<StateCell>) -> Version {
-        self.written(cell)
-            .cloned()
-            .unwrap_or_else(|| cell.version_at(self.time()))
+        self.written(cell).cloned().unwrap_or_else(|| cell.version_at(self.time()))
     }
 
     #[inline(always)]
@@ -205,19 +185,14 @@ impl View {
 
     #[inline(always)]
     fn state_stamp(&self, cell: &Arc<StateCell>) -> Stamp {
-        self.written(cell)
-            .map_or_else(|| cell.stamp_at(self.time()), |version| version.stamp)
+        self.written(cell).map_or_else(|| cell.stamp_at(self.time()), |version| version.stamp)
     }
 
     /// Lays `write` over the view. Returns the one it replaces, to be dropped after unlocking.
     #[inline(always)]
     pub(super) fn write(&mut self, write: Write) -> Option<Write> {
         let stamp = write.version.stamp;
-        self.epoch = if stamp.is_private() {
-            stamp
-        } else {
-            Stamp::private()
-        };
+        self.epoch = if stamp.is_private() { stamp } else { Stamp::private() };
         self.own_mut().insert(write)
     }
 

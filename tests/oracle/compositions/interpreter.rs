@@ -60,35 +60,20 @@ impl Scope for Globals {
 impl World {
     pub(super) fn new(program: &Value) -> Self {
         let states = each(&program["states"], |value| State::new(number(value)));
-        let mut globals = Globals {
-            states,
-            derived: Vec::new(),
-        };
+        let mut globals = Globals { states, derived: Vec::new() };
         for expr in each(&program["derived"], Expr::parse) {
             let lower = globals.clone();
-            globals
-                .derived
-                .push(Derived::new(move || expr.evaluate(&lower)));
+            globals.derived.push(Derived::new(move || expr.evaluate(&lower)));
         }
         let local = |json: &Value| {
             let local = Local::new(|| None);
-            let local = if json["kind"] == "static" {
-                local.into_static()
-            } else {
-                local
-            };
+            let local = if json["kind"] == "static" { local.into_static() } else { local };
             (local, number(&json["default"]))
         };
         let components = each(&program["movables"], index);
         let movable = |at: usize| {
             Movable::new(move |cx: &mut Cx, (world, argument): &(Shared, i64)| {
-                component(
-                    cx,
-                    world,
-                    world.0.movables[at].1,
-                    &format!("m{at}"),
-                    &[*argument],
-                );
+                component(cx, world, world.0.movables[at].1, &format!("m{at}"), &[*argument]);
             })
         };
         Self {
@@ -96,9 +81,7 @@ impl World {
             lists: each(&program["lists"], |list| State::new(each(list, number))),
             locals: each(&program["locals"], local),
             movables: (0..).map(movable).zip(components).collect(),
-            components: each(&program["components"], |json| {
-                each(&json["body"], Item::parse)
-            }),
+            components: each(&program["components"], |json| each(&json["body"], Item::parse)),
             frame: Rc::default(),
             ran: Log::default(),
             events: Log::default(),
@@ -117,17 +100,8 @@ impl World {
 
 #[composable]
 pub(super) fn component(cx: &mut Cx, world: &Shared, which: usize, path: &str, params: &[i64]) {
-    world
-        .0
-        .ran
-        .borrow_mut()
-        .push(format!("{path}({})", commas(params)));
-    let position = Position {
-        world,
-        path,
-        params,
-        vars: &[],
-    };
+    world.0.ran.borrow_mut().push(format!("{path}({})", commas(params)));
+    let position = Position { world, path, params, vars: &[] };
     position.body(cx, &world.0.components[which]);
 }
 
@@ -141,15 +115,7 @@ struct Position<'a> {
 
 impl Scope for (&Position<'_>, &Cx) {
     fn look_up(&self, variable: &Expr) -> i64 {
-        let (
-            Position {
-                world,
-                params,
-                vars,
-                ..
-            },
-            cx,
-        ) = self;
+        let (Position { world, params, vars, .. }, cx) = self;
         match *variable {
             Expr::Param(at) => params[at],
             Expr::Var(at) => vars[at],
@@ -184,25 +150,14 @@ impl Position<'_> {
             }
             Kind::Node(body) => cx.node(make).children(|cx| self.body(cx, body)),
             Kind::If(condition, then, otherwise) => {
-                let taken = if self.value(cx, condition) == 0 {
-                    otherwise
-                } else {
-                    then
-                };
+                let taken = if self.value(cx, condition) == 0 { otherwise } else { then };
                 self.body(cx, taken);
             }
             Kind::For { list, body } => {
                 for &element in world.lists[*list].read().iter() {
                     let path = &format!("{}/{id}:{element}", self.path);
                     let vars = &[self.vars, &[element]].concat();
-                    cx.key(element, |cx| {
-                        Position {
-                            path,
-                            vars,
-                            ..*self
-                        }
-                        .body(cx, body)
-                    });
+                    cx.key(element, |cx| Position { path, vars, ..*self }.body(cx, body));
                 }
             }
             Kind::Call(call) => self.call(cx, id, call)(cx),
@@ -236,10 +191,7 @@ impl Position<'_> {
     /// Evaluates the arguments here, for a call that may be made under another provider.
     fn call(&self, cx: &Cx, id: i64, call: &Call) -> impl FnOnce(&mut Cx) + use<> {
         let (world, which) = (self.world.clone(), call.component);
-        let (path, arguments) = (
-            format!("{}/{id}", self.path),
-            self.values(cx, &call.arguments),
-        );
+        let (path, arguments) = (format!("{}/{id}", self.path), self.values(cx, &call.arguments));
         move |cx| component(cx, &world, which, &path, &arguments)
     }
 
@@ -255,9 +207,7 @@ impl Position<'_> {
 /// Labels a text `id@born=value`.
 fn show_value(tree: &mut RecordingTree, &node: &reprise::NodeId, value: i64) {
     let label = &tree.nodes()[node];
-    let identity = label
-        .split_once('=')
-        .map_or(&label[..], |(identity, _)| identity);
+    let identity = label.split_once('=').map_or(&label[..], |(identity, _)| identity);
     tree.set_label(node, format!("{identity}={value}"));
 }
 
@@ -290,9 +240,5 @@ impl Lifecycle for Subject {
 }
 
 fn commas(values: &[i64]) -> String {
-    values
-        .iter()
-        .map(i64::to_string)
-        .collect::<Vec<_>>()
-        .join(",")
+    values.iter().map(i64::to_string).collect::<Vec<_>>().join(",")
 }

@@ -26,11 +26,8 @@ struct Outcome {
 impl Outcome {
     /// The recorded outcome, without the runs that Compose did not need.
     fn recorded(frame: &Value) -> Self {
-        let texts = |field: &str| {
-            each(&frame[field], |text| {
-                text.as_str().expect("a text").to_owned()
-            })
-        };
+        let texts =
+            |field: &str| each(&frame[field], |text| text.as_str().expect("a text").to_owned());
         let (mut ran, mut events) = (texts("ran"), texts("events"));
         for spare in texts("spare") {
             let (instance, _) = spare.split_once('(').expect("a run has arguments");
@@ -51,11 +48,7 @@ impl Outcome {
         match frame["loose"].as_str() {
             None => {}
             Some("leaves") => {
-                let leaves = self
-                    .events
-                    .iter()
-                    .take_while(|event| &event[1..2] == "-")
-                    .count();
+                let leaves = self.events.iter().take_while(|event| &event[1..2] == "-").count();
                 self.events[..leaves].sort();
             }
             Some("all") => {
@@ -122,10 +115,7 @@ fn replay(program: &Value) {
     let shared = Shared(world.clone());
     let mut composition =
         Some(recomposer.compose(tree.root(), move |cx| component(cx, &shared, 0, "", &[])));
-    for (number, frame) in each(&program["frames"], |frame| frame)
-        .into_iter()
-        .enumerate()
-    {
+    for (number, frame) in each(&program["frames"], |frame| frame).into_iter().enumerate() {
         let place = format!("program {}, frame {number}", program["name"]);
         world.frame.set(number);
         each(&frame["writes"], |write| world.write(write));
@@ -135,47 +125,19 @@ fn replay(program: &Value) {
         };
         result.unwrap_or_else(|error| panic!("{place}: {error}"));
 
-        let Counts {
-            created,
-            set,
-            placed,
-        } = count(tree.take_ops());
+        let Counts { created, set, placed } = count(tree.take_ops());
         let (ran, events) = (world.ran.take(), world.events.take());
-        let outcome = Outcome {
-            tree: tree.text(),
-            created,
-            set,
-            ran,
-            events,
-        };
-        assert_eq!(
-            outcome.loosened(frame),
-            Outcome::recorded(frame).loosened(frame),
-            "{place}"
-        );
+        let outcome = Outcome { tree: tree.text(), created, set, ran, events };
+        assert_eq!(outcome.loosened(frame), Outcome::recorded(frame).loosened(frame), "{place}");
         // Both sides inserted the same new nodes, so this compares the old nodes that they moved.
         let allowed = recorded_count(frame, "move") + recorded_count(frame, "insert");
-        assert!(
-            placed <= allowed,
-            "{place}: {placed} nodes inserted or moved, against {allowed}"
-        );
-        assert_eq!(
-            recomposer.next_frame(),
-            NextFrame::Never,
-            "{place} left work behind"
-        );
+        assert!(placed <= allowed, "{place}: {placed} nodes inserted or moved, against {allowed}");
+        assert_eq!(recomposer.next_frame(), NextFrame::Never, "{place} left work behind");
     }
-    assert_eq!(
-        tree.nodes().len(),
-        1,
-        "program {} left nodes unreleased",
-        program["name"]
-    );
+    assert_eq!(tree.nodes().len(), 1, "program {} left nodes unreleased", program["name"]);
 }
 
 #[test]
 fn compositions_do_what_compose_did() {
-    crate::programs("compositions.jsonl")
-        .iter()
-        .for_each(replay);
+    crate::programs("compositions.jsonl").iter().for_each(replay);
 }

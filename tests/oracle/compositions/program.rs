@@ -32,23 +32,13 @@ pub(super) enum Kind {
     Text(Expr),
     Node(Vec<Item>),
     If(Expr, Vec<Item>, Vec<Item>),
-    For {
-        list: usize,
-        body: Vec<Item>,
-    },
+    For { list: usize, body: Vec<Item> },
     Call(Call),
-    Provide {
-        local: usize,
-        value: Expr,
-        call: Call,
-    },
+    Provide { local: usize, value: Expr, call: Call },
     Remember(Vec<Expr>),
     Effect(Vec<Expr>),
     Side(Vec<Expr>),
-    Movable {
-        movable: usize,
-        argument: Expr,
-    },
+    Movable { movable: usize, argument: Expr },
 }
 
 pub(super) struct Call {
@@ -109,36 +99,20 @@ impl Item {
         let expr = |at: usize| Expr::parse(&json[at]);
         let exprs = |at: usize| each(&json[at], Expr::parse);
         let body = |at: usize| each(&json[at], Self::parse);
-        let call = |at: usize| Call {
-            component: index(&json[at]),
-            arguments: exprs(at + 1),
-        };
+        let call = |at: usize| Call { component: index(&json[at]), arguments: exprs(at + 1) };
         let kind = match json[0].as_str().expect("a kind of item") {
             "text" => Kind::Text(expr(2)),
             "node" => Kind::Node(body(2)),
             "if" => Kind::If(expr(2), body(3), body(4)),
-            "for" => Kind::For {
-                list: index(&json[2]),
-                body: body(3),
-            },
+            "for" => Kind::For { list: index(&json[2]), body: body(3) },
             "call" => Kind::Call(call(2)),
-            "provide" => Kind::Provide {
-                local: index(&json[2]),
-                value: expr(3),
-                call: call(4),
-            },
+            "provide" => Kind::Provide { local: index(&json[2]), value: expr(3), call: call(4) },
             "remember" => Kind::Remember(exprs(2)),
             "effect" => Kind::Effect(exprs(2)),
             "side" => Kind::Side(exprs(2)),
-            "movable" => Kind::Movable {
-                movable: index(&json[2]),
-                argument: expr(3),
-            },
+            "movable" => Kind::Movable { movable: index(&json[2]), argument: expr(3) },
             other => panic!("unknown item `{other}`"),
         };
-        Self {
-            id: number(&json[1]),
-            kind,
-        }
+        Self { id: number(&json[1]), kind }
     }
 }

@@ -72,41 +72,29 @@ impl Driver<'_> {
             "the tree (left) is wrong"
         );
         if let Some(Handle::Live(composition)) = &self.handle {
-            assert!(
-                composition.error().is_none(),
-                "an error has outlived its cause"
-            );
+            assert!(composition.error().is_none(), "an error has outlived its cause");
         }
         let keeps = match (disturbed, model.catches || is_struck) {
             (true, _) => Keeps::Nothing,
             (false, true) => Keeps::AllButMovables,
             (false, false) => Keeps::All,
         };
-        self.identities
-            .follow(&self.stage, self.top(), &model.nodes, keeps);
+        self.identities.follow(&self.stage, self.top(), &model.nodes, keeps);
 
         let mut shown = 0;
         self.visit(|_, _| shown += 1);
         let active = self.stage.properties.values().filter(|node| !node.inactive);
-        assert_eq!(
-            active.count(),
-            shown,
-            "nodes outside the tree are not released"
-        );
+        assert_eq!(active.count(), shown, "nodes outside the tree are not released");
         self.check_holdings(&model);
     }
 
     fn check_holdings(&mut self, model: &Model) {
-        let (mut held, expected) = (
-            ledger(|ledger| ledger.holdings.clone()),
-            model.counted_holdings(),
-        );
+        let (mut held, expected) =
+            (ledger(|ledger| ledger.holdings.clone()), model.counted_holdings());
         held.retain(|_, count| *count > 0);
         let count = |holding| held.get(holding).copied().unwrap_or(0);
-        let missing: usize = expected
-            .iter()
-            .map(|(holding, wanted)| wanted.saturating_sub(count(holding)))
-            .sum();
+        let missing: usize =
+            expected.iter().map(|(holding, wanted)| wanted.saturating_sub(count(holding))).sum();
         // An effect whose setup panicked is not running.
         let excused = usize::from(injected() == Some(Hazard::Setup));
         let extra = held.values().sum::<usize>() + missing - model.holdings.len();

@@ -16,18 +16,13 @@ use crate::world::world;
 impl Driver<'_> {
     /// Runs a frame, and returns whether it came to its end.
     pub(super) fn frame(&mut self, budget: Option<&mut dyn FnMut() -> bool>) -> bool {
-        let (before, batches) = (
-            self.stage.text(&self.top(), false),
-            self.stage.tree.batches(),
-        );
+        let (before, batches) = (self.stage.text(&self.top(), false), self.stage.tree.batches());
         if !self.recomposer.is_paused() {
             let is_exact =
                 !self.program.may_lag() && !self.program.has(|kind| kind == Kind::Boundary);
             self.promised = (is_exact && self.handle.is_some()).then(|| self.model().text(false));
         }
-        let Self {
-            recomposer, stage, ..
-        } = self;
+        let Self { recomposer, stage, .. } = self;
         excuse(armed(|| match budget {
             Some(budget) => recomposer.frame_within(stage, Duration::ZERO, budget),
             None => recomposer.frame(stage, Duration::ZERO),
@@ -35,23 +30,12 @@ impl Driver<'_> {
         self.tally.frames += 1;
         self.check_records();
         if self.recomposer.is_paused() {
-            assert_eq!(
-                self.stage.tree.batches(),
-                batches,
-                "a paused frame has shown something"
-            );
+            assert_eq!(self.stage.tree.batches(), batches, "a paused frame has shown something");
             return false;
         }
         let after = self.stage.text(&self.top(), false);
-        if let Some(promised) = self
-            .promised
-            .take()
-            .filter(|_| after != before && !is_poisoned())
-        {
-            assert_eq!(
-                after, promised,
-                "a frame is neither the last one nor the new one"
-            );
+        if let Some(promised) = self.promised.take().filter(|_| after != before && !is_poisoned()) {
+            assert_eq!(after, promised, "a frame is neither the last one nor the new one");
         }
         true
     }
@@ -82,10 +66,7 @@ impl Driver<'_> {
             if self.stage.properties.contains_key(&node) {
                 visit(self, node);
                 pending.extend(
-                    (!is_poisoned())
-                        .then(|| self.stage.children(node))
-                        .into_iter()
-                        .flatten(),
+                    (!is_poisoned()).then(|| self.stage.children(node)).into_iter().flatten(),
                 );
             }
         }
@@ -95,9 +76,7 @@ impl Driver<'_> {
         let Some((subcomposer, statement)) = self.stage.properties[&node].layout.clone() else {
             return;
         };
-        let Kind::Subcompose(list) = statement.kind else {
-            unreachable!()
-        };
+        let Kind::Subcompose(list) = statement.kind else { unreachable!() };
         let rows = world().distinct_rows(list);
         subcomposer.set_pool_size(2);
         excuse(armed(|| {
@@ -114,11 +93,8 @@ impl Driver<'_> {
         self.visit(|this, node| {
             if let Some((subcomposer, statement)) = &this.stage.properties[&node].layout {
                 (this.meddled, this.prefetched) = (true, true);
-                let slice = || {
-                    excuse(armed(|| {
-                        subcomposer.prefetch(key, item(statement, 0), || true)
-                    }))
-                };
+                let slice =
+                    || excuse(armed(|| subcomposer.prefetch(key, item(statement, 0), || true)));
                 _ = (0..slices).all(|_| slice() == Some(false));
             }
         });
@@ -131,11 +107,7 @@ impl Driver<'_> {
                 !paused.is_complete() && excuse(armed(|| paused.resume(|| true))).is_some()
             });
         }
-        assert_eq!(
-            self.stage.tree.batches(),
-            batches,
-            "resuming has shown something"
-        );
+        assert_eq!(self.stage.tree.batches(), batches, "resuming has shown something");
     }
 
     fn apply_paused(&mut self) {
@@ -152,11 +124,7 @@ impl Driver<'_> {
 
     /// Returns how many frames it took.
     pub(super) fn settle(&mut self) -> usize {
-        let caught = self
-            .stage
-            .properties
-            .values()
-            .filter_map(|node| node.caught.as_ref());
+        let caught = self.stage.properties.values().filter_map(|node| node.caught.as_ref());
         caught.for_each(|caught| caught.reset());
         self.apply_paused();
         for frames in 1..MAX_FRAMES {

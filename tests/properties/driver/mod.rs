@@ -128,10 +128,7 @@ fn excuse<T>(result: Result<T, Error>) -> Option<T> {
             .iter()
             .any(|text| error.message().contains(text));
         let is_poison = error.kind() == ErrorKind::Poisoned;
-        assert!(
-            if is_poison { is_poisoned() } else { is_ours },
-            "unexpected error: {error}"
-        );
+        assert!(if is_poison { is_poisoned() } else { is_ours }, "unexpected error: {error}");
     }
     None
 }
@@ -156,9 +153,7 @@ impl Driver<'_> {
 
     fn mount(&mut self) {
         self.mounting += 1;
-        let composition = self
-            .recomposer
-            .compose(Node::Root(self.root()), self.content());
+        let composition = self.recomposer.compose(Node::Root(self.root()), self.content());
         self.handle = Some(Handle::Live(composition));
     }
 
@@ -172,10 +167,7 @@ impl Driver<'_> {
         match (action, self.handle.take()) {
             (Action::DisposeComposition, Some(Handle::Live(composition))) => {
                 excuse(armed(|| composition.dispose(&mut self.stage)));
-                assert!(
-                    is_poisoned() || self.top().is_empty(),
-                    "disposal has left nodes"
-                );
+                assert!(is_poisoned() || self.top().is_empty(), "disposal has left nodes");
                 self.mount();
             }
             (Action::DropComposition, _) => self.mount(),
@@ -210,19 +202,13 @@ impl Driver<'_> {
         while !self.frame(None) || self.recomposer.next_frame() != NextFrame::Never {
             assert!(self.tally.frames < limit, "disposal does not settle");
         }
-        assert!(
-            is_poisoned() || self.stage.properties.is_empty(),
-            "nodes are not released"
-        );
+        assert!(is_poisoned() || self.stage.properties.is_empty(), "nodes are not released");
     }
 
     fn finish(self) -> Tally {
         armed(|| drop(self.recomposer));
         ledger(|ledger| {
-            assert!(
-                ledger.holdings.values().all(|&count| count == 0),
-                "cleanups are missing"
-            )
+            assert!(ledger.holdings.values().all(|&count| count == 0), "cleanups are missing")
         });
         self.tally
     }

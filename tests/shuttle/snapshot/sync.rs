@@ -30,19 +30,13 @@ pub(crate) struct MutexGuard<'a, T> {
 
 impl<T> Mutex<T> {
     pub(super) fn new(value: T) -> Self {
-        Self {
-            lock: ShortLock::new(value),
-            is_locked: AtomicBool::new(false),
-        }
+        Self { lock: ShortLock::new(value), is_locked: AtomicBool::new(false) }
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, T> {
         let _guard = self.lock.lock();
         self.is_locked.store(true, SeqCst);
-        MutexGuard {
-            _guard,
-            is_locked: &self.is_locked,
-        }
+        MutexGuard { _guard, is_locked: &self.is_locked }
     }
 
     pub(super) fn is_locked(&self) -> bool {

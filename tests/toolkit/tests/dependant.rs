@@ -20,10 +20,7 @@ fn optional_arguments_work_across_crates_with_the_runtime_renamed() {
     let (mut tree, mut recomposer) = (RecordingTree::default(), Recomposer::new());
     let _app = recomposer.compose(tree.root(), form);
     recomposer.frame(&mut tree, Duration::ZERO).unwrap();
-    assert_eq!(
-        tree.to_string(),
-        "root\n  name.\n  city...\n  ZIP.\n  at3\n"
-    );
+    assert_eq!(tree.to_string(), "root\n  name.\n  city...\n  ZIP.\n  at3\n");
 }
 
 /// The text of a function's page, without tags and white space.
@@ -31,9 +28,7 @@ fn page(target: &Path, function: &str) -> String {
     let path = target.join(format!("doc/toolkit/fn.{function}.html"));
     let html = std::fs::read_to_string(path).unwrap();
     let texts = html.split('<').filter_map(|tag| tag.split_once('>'));
-    let text: String = texts
-        .flat_map(|(_, text)| text.split_whitespace())
-        .collect();
+    let text: String = texts.flat_map(|(_, text)| text.split_whitespace()).collect();
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")];
     (entities.iter()).fold(text, |text, (entity, plain)| text.replace(entity, plain))
 }

@@ -33,11 +33,7 @@ impl List {
             let label_node = arena.add_text(label.clone());
             let node = arena.add_box(vec![id_node, label_node]);
             arena[self.top].children.push(node);
-            Row {
-                label,
-                node,
-                label_node,
-            }
+            Row { label, node, label_node }
         }));
     }
 
@@ -53,10 +49,7 @@ impl List {
         self.spare_rows.clear();
         self.spare_rows.extend(sources.iter().map(|&source| {
             let row = &mut self.rows[source as usize];
-            Row {
-                label: mem::take(&mut row.label),
-                ..*row
-            }
+            Row { label: mem::take(&mut row.label), ..*row }
         }));
         mem::swap(&mut self.rows, &mut self.spare_rows);
         for (child, row) in self.arena[self.top].children.iter_mut().zip(&self.rows) {
@@ -69,13 +62,7 @@ impl Rows for List {
     fn new() -> Self {
         let mut arena = Arena::default();
         let top = arena.add_box(Vec::new());
-        Self {
-            arena,
-            top,
-            rows: Vec::new(),
-            spare_rows: Vec::new(),
-            selected: None,
-        }
+        Self { arena, top, rows: Vec::new(), spare_rows: Vec::new(), selected: None }
     }
 
     #[inline(always)]
@@ -143,9 +130,7 @@ impl Leaves for Tree {
         let mut arena = Arena::default();
         let values: Vec<i64> = shape.initial_values(leaves).collect();
         let shown = values.iter().cycle().take(leaves);
-        let leaves: Vec<Id> = shown
-            .map(|value| arena.add_text(value.to_string()))
-            .collect();
+        let leaves: Vec<Id> = shown.map(|value| arena.add_text(value.to_string())).collect();
         let top = match shape {
             Shape::Nested => nest(&mut arena, &leaves),
             Shape::Flat | Shape::Fanout => arena.add_box(leaves.clone()),
@@ -154,13 +139,7 @@ impl Leaves for Tree {
                 arena.add_box(vec![nested])
             }
         };
-        Self {
-            arena,
-            top,
-            shape,
-            values,
-            leaves,
-        }
+        Self { arena, top, shape, values, leaves }
     }
 
     fn write(&mut self, state: usize, value: i64) {
@@ -199,10 +178,9 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
     let state = Cell::new(7_i64);
     Some(match kind {
         Primitive::Read => time_calls(|_| black_box(&state).get(), |_, value| value == 7),
-        Primitive::Write => time_calls(
-            |step| black_box(&state).set(step),
-            |step, ()| state.get() == step,
-        ),
+        Primitive::Write => {
+            time_calls(|step| black_box(&state).set(step), |step, ()| state.get() == step)
+        }
         Primitive::DerivedChain => time_calls(
             |step| (0..size).fold(step, |value, _| black_box(value) + 1),
             |step, end| end == step + size as i64,

@@ -30,10 +30,7 @@ impl PartialEq for Item {
 }
 
 fn new_items(ids: &Range<u32>) -> impl Iterator<Item = Item> {
-    ids.clone().map(|id| Item {
-        id,
-        label: create_signal(label(id)),
-    })
+    ids.clone().map(|id| Item { id, label: create_signal(label(id)) })
 }
 
 fn row(Item { id, label }: Item, is_selected: impl Fn() -> bool + 'static) -> Id {
@@ -59,10 +56,7 @@ fn set_children<T>(parent: Id, rows: &[T], node_of: impl Fn(&T) -> Id) {
         let children = &mut arena[parent].children;
         let unchanged = |&(child, row): &(&Id, &T)| *child == node_of(row);
         let start = children.iter().zip(rows).take_while(unchanged).count();
-        let from_end = children[start..]
-            .iter()
-            .rev()
-            .zip(rows[start..].iter().rev());
+        let from_end = children[start..].iter().rev().zip(rows[start..].iter().rev());
         let end = from_end.take_while(unchanged).count();
         let middle = rows[start..rows.len() - end].iter().map(&node_of);
         children.splice(start..children.len() - end, middle);
@@ -126,11 +120,7 @@ impl Rows for List {
             Edit::MarkEveryTenth => {
                 let tenths: Vec<Item> =
                     items.with_untracked(|items| items.iter().step_by(10).copied().collect());
-                batch(|| {
-                    tenths
-                        .iter()
-                        .for_each(|item| item.label.update(toggle_mark))
-                });
+                batch(|| tenths.iter().for_each(|item| item.label.update(toggle_mark)));
             }
             Edit::Select { id, position } => (self.select)(*id, *position),
             Edit::Swap(first, second) => items.update(|items| items.swap(*first, *second)),
@@ -224,10 +214,9 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
     let state = create_signal(7_i64);
     Some(match kind {
         Primitive::Read => time_calls(|_| black_box(&state).get_untracked(), |_, value| value == 7),
-        Primitive::Write => time_calls(
-            |step| black_box(&state).set(step),
-            |step, ()| state.get_untracked() == step,
-        ),
+        Primitive::Write => {
+            time_calls(|step| black_box(&state).set(step), |step, ()| state.get_untracked() == step)
+        }
         Primitive::DerivedChain => {
             let end = (0..size).fold(*state, |link, _| create_memo(move || link.get() + 1));
             let write_and_read = |step| {

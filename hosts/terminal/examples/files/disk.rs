@@ -10,9 +10,7 @@ pub(crate) struct Disk;
 
 impl Files for Disk {
     fn list(&self, folder: &Path) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>>>> {
-        Ok(Box::new(
-            fs::read_dir(folder)?.map(|found| Ok(entry(&found?))),
-        ))
+        Ok(Box::new(fs::read_dir(folder)?.map(|found| Ok(entry(&found?)))))
     }
 
     fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -41,16 +39,10 @@ impl Files for Disk {
 /// A link is described by what it leads to. What cannot be examined is listed all the same.
 fn entry(found: &DirEntry) -> Entry {
     let is_link = found.file_type().is_ok_and(|kind| kind.is_symlink());
-    let metadata = if is_link {
-        fs::metadata(found.path())
-    } else {
-        found.metadata()
-    };
+    let metadata = if is_link { fs::metadata(found.path()) } else { found.metadata() };
     let kind = match &metadata {
         Ok(metadata) if metadata.is_dir() => Kind::Folder,
-        Ok(metadata) if metadata.is_file() => Kind::File {
-            size: metadata.len(),
-        },
+        Ok(metadata) if metadata.is_file() => Kind::File { size: metadata.len() },
         Ok(_) => Kind::Special,
         Err(_) => Kind::Unknown,
     };

@@ -57,9 +57,7 @@ fn browse(path: &Path) -> Result<(), Box<dyn Error>> {
         status.set(Some(report.to_string()));
     }))?;
     let content = clone!(quit, move |cx: &mut Cx| {
-        cx.provide(&STATUS, status.get(), |cx| {
-            browser(cx, &files, &start, &quit)
-        });
+        cx.provide(&STATUS, status.get(), |cx| browser(cx, &files, &start, &quit));
     });
     Ok(reprise_terminal::run(&quit, content)?)
 }

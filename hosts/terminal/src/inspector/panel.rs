@@ -83,14 +83,7 @@ impl InspectorPanel {
 
 impl Open {
     fn new(inspector: Inspector) -> Self {
-        Self {
-            inspector,
-            view: 0,
-            first_line: 0,
-            page: 0,
-            fresh_after: 0,
-            runs_seen: 0,
-        }
+        Self { inspector, view: 0, first_line: 0, page: 0, fresh_after: 0, runs_seen: 0 }
     }
 
     fn press(&mut self, code: KeyCode) -> bool {

@@ -27,11 +27,7 @@ impl View {
 
     /// Runs with a number above `fresh_after` stand out.
     pub(super) fn lines(self, inspector: &Inspector, fresh_after: u64) -> Vec<Line> {
-        let plain = |text: &str| {
-            text.lines()
-                .map(|line| vec![line.to_owned().into()])
-                .collect()
-        };
+        let plain = |text: &str| text.lines().map(|line| vec![line.to_owned().into()]).collect();
         match self {
             Self::Scopes | Self::Calls => match inspector.outline() {
                 Ok(outline) => self.tree(outline.nodes(), fresh_after),
@@ -75,10 +71,7 @@ fn node_line(node: &Node, indent: &str, fresh_after: u64) -> Line {
         Span::styled(format!("{indent}{name}"), color),
         Span::styled(counts, THEME.muted),
         because(&node.causes),
-        Span::styled(
-            String::from_iter(given.map(|it| format!("  {it}"))),
-            THEME.muted,
-        ),
+        Span::styled(String::from_iter(given.map(|it| format!("  {it}"))), THEME.muted),
     ]
 }
 
@@ -87,11 +80,7 @@ fn is_inline(node: &Node) -> bool {
 }
 
 fn color_of(run: Option<u64>, fresh_after: u64) -> Color {
-    if run > Some(fresh_after) {
-        THEME.highlight
-    } else {
-        THEME.text
-    }
+    if run > Some(fresh_after) { THEME.highlight } else { THEME.text }
 }
 
 fn because(causes: &[Cause]) -> Span<'static> {

@@ -52,12 +52,7 @@ fn restore() {
         return;
     };
     // Each step is worth trying, and a terminal that fails them cannot be told so.
-    _ = execute!(
-        io::stdout(),
-        DisableBracketedPaste,
-        LeaveAlternateScreen,
-        Show
-    );
+    _ = execute!(io::stdout(), DisableBracketedPaste, LeaveAlternateScreen, Show);
     _ = terminal::disable_raw_mode();
     for line in reports.lines() {
         _ = writeln!(io::stderr(), "{}", printable(line));

@@ -13,9 +13,7 @@ pub(super) fn layout_node<'a>(
     make: impl FnOnce(&mut Ui) -> NodeId + 'static,
     modifier: &Modifier,
 ) -> NodeBuilder<'a, Ui> {
-    (cx.node(make)).set(modifier, |ui, node, modifier| {
-        ui.set_modifier(*node, modifier)
-    })
+    (cx.node(make)).set(modifier, |ui, node, modifier| ui.set_modifier(*node, modifier))
 }
 
 /// One line of text. It ends in `…` if there is no room, and is shown as [`printable`].
@@ -23,9 +21,8 @@ pub(super) fn layout_node<'a>(
 /// [`printable`]: crate::printable
 #[composable(inline)]
 pub fn text(cx: &mut Cx, text: &str, #[default] modifier: Modifier) {
-    layout_node(cx, |ui| ui.add(Arrangement::Row), &modifier).set(text, |ui, node, text| {
-        ui.set_text(*node, vec![text.to_owned().into()])
-    });
+    layout_node(cx, |ui| ui.add(Arrangement::Row), &modifier)
+        .set(text, |ui, node, text| ui.set_text(*node, vec![text.to_owned().into()]));
 }
 
 /// Like [`text`], with a style for each part.

@@ -41,9 +41,7 @@ pub fn lazy_list(
     });
     layout_node(cx, |ui| ui.add(Arrangement::Lazy), &modifier)
         .subcomposer(|ui, node, items| ui.rows(*node).items = Some(items))
-        .set(source, |ui, node, source| {
-            ui.rows(*node).source = Some(source.clone())
-        });
+        .set(source, |ui, node, source| ui.rows(*node).source = Some(source.clone()));
 }
 
 /// The arguments of a list, as its node keeps them.
@@ -114,9 +112,7 @@ impl Ui {
         items.set_pool_size(shown.len() + ROWS_AHEAD);
         items.layout(self, |layout| {
             (shown.into_iter()).try_for_each(|index| {
-                layout
-                    .compose((source.key)(index), source.row(index))
-                    .map(drop)
+                layout.compose((source.key)(index), source.row(index)).map(drop)
             })
         })?;
         let mut y = area.y;

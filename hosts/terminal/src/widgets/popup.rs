@@ -18,10 +18,7 @@ pub fn popup(
     let theme = cx.local(&THEME);
     let mut modifier = modifier.border(theme.accent);
     let style = &mut modifier.paint.style;
-    (style.fg, style.bg) = (
-        style.fg.or(Some(theme.text)),
-        style.bg.or(Some(theme.surface)),
-    );
+    (style.fg, style.bg) = (style.fg.or(Some(theme.text)), style.bg.or(Some(theme.surface)));
     cx.portal(Ui::add_layer, move |cx| {
         column(cx, modifier = modifier.clone(), |cx| content(cx));
     });
@@ -43,9 +40,7 @@ pub fn panel_on_key(
     };
     shortcuts(cx, toggle.clone());
     if is_open.get() {
-        let edge = Modifier::new()
-            .width(width)
-            .align(Align::End, Align::Stretch);
+        let edge = Modifier::new().width(width).align(Align::End, Align::Stretch);
         popup(cx, modifier = edge, move |cx| {
             // Heard even if something in the panel takes the focus.
             shortcuts(cx, toggle.clone());

@@ -36,9 +36,7 @@ impl Scroll {
     pub(super) fn settle(&self, count: usize, page: usize, followed: Option<usize>) -> usize {
         let page = page.max(1);
         let wanted = *self.top.peek();
-        let top = followed.map_or(wanted, |row| {
-            wanted.clamp(row.saturating_sub(page - 1), row)
-        });
+        let top = followed.map_or(wanted, |row| wanted.clamp(row.saturating_sub(page - 1), row));
         self.top.set(top.min(count.saturating_sub(page)));
         self.page.set(page);
         self.count.set(count);

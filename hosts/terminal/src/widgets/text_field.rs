@@ -22,10 +22,7 @@ pub fn text_field(
     #[default] placeholder: &str,
     #[default] modifier: Modifier,
 ) {
-    let field = Field {
-        value: value.clone(),
-        behind_cursor: cx.state(|| 0),
-    };
+    let field = Field { value: value.clone(), behind_cursor: cx.state(|| 0) };
     let (shown, is_held) = (field.clone(), focus.clone());
     let (placeholder, muted) = (placeholder.to_owned(), cx.local(&THEME).muted);
     let line = Modifier::new()
@@ -38,9 +35,7 @@ pub fn text_field(
             }
             shown.draw(canvas, is_held.is_held());
         });
-    boxed(cx, modifier = modifier, |cx| {
-        boxed(cx, modifier = line, |_| {})
-    });
+    boxed(cx, modifier = modifier, |cx| boxed(cx, modifier = line, |_| {}));
 }
 
 #[derive(Clone)]

@@ -25,20 +25,11 @@ fn form(cx: &mut Cx, form: &Form) {
         }
     };
     shortcuts(cx, takes("shortcut", KeyCode::F(1)));
-    column(
-        cx,
-        modifier = Modifier::new().on_key(takes("parent", KeyCode::Enter)),
-        |cx| {
-            for index in 0..3 - usize::from(form.hides_last.get()) {
-                text_field(
-                    cx,
-                    &form.values[index],
-                    &form.focus[index],
-                    placeholder = "…",
-                );
-            }
-        },
-    );
+    column(cx, modifier = Modifier::new().on_key(takes("parent", KeyCode::Enter)), |cx| {
+        for index in 0..3 - usize::from(form.hides_last.get()) {
+            text_field(cx, &form.values[index], &form.focus[index], placeholder = "…");
+        }
+    });
 }
 
 fn start() -> (Screen, Form) {
@@ -57,17 +48,11 @@ fn tab_goes_round_and_the_focus_falls_back_when_its_node_leaves() {
         screen.press(key);
     }
     screen.assert_shows(&["ad", "b", "c"]);
-    assert_eq!(
-        form.focus.each_ref().map(Focus::is_held),
-        [false, false, true]
-    );
+    assert_eq!(form.focus.each_ref().map(Focus::is_held), [false, false, true]);
 
     form.hides_last.set(true);
     screen.frame();
-    assert_eq!(
-        form.focus.each_ref().map(Focus::is_held),
-        [true, false, false]
-    );
+    assert_eq!(form.focus.each_ref().map(Focus::is_held), [true, false, false]);
 }
 
 #[test]
@@ -82,11 +67,7 @@ fn a_key_rises_from_the_focus_to_the_shortcuts_until_it_is_taken() {
         assert_eq!((screen.press(key), &*runs()), (is_taken, asked));
     }
     let release = KeyEventKind::Release;
-    screen.press(KeyEvent::new_with_kind(
-        KeyCode::Char('a'),
-        KeyModifiers::NONE,
-        release,
-    ));
+    screen.press(KeyEvent::new_with_kind(KeyCode::Char('a'), KeyModifiers::NONE, release));
     screen.assert_shows(&["a", "…", "…"]);
 }
 

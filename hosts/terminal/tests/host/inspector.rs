@@ -25,10 +25,7 @@ fn shows_why_a_scope_ran_in_the_same_frame_and_then_rests() {
     let value = State::new("one");
     let mut screen = opened(8, &value);
     assert_eq!(screen.app.next_frame(), NextFrame::Never);
-    assert_eq!(
-        screen.lines()[6],
-        "  label  ran 0, skipped 0, 0ns  value: \"one\""
-    );
+    assert_eq!(screen.lines()[6], "  label  ran 0, skipped 0, 0ns  value: \"one\"");
 
     let ((), written) = (value.set("two\x1b"), line!());
     assert_eq!(screen.settle(), 1);

@@ -11,30 +11,18 @@ fn line(width: u16, value: &'static str) -> Screen {
 
 #[composable]
 fn page(cx: &mut Cx) {
-    column(
-        cx,
-        modifier = Modifier::new().border(Color::Reset).padding(1, 0),
-        |cx| {
-            row(cx, modifier = Modifier::new().gap(1), |cx| {
-                text(cx, "a", modifier = Modifier::new().width(2));
-                text(cx, "middle", modifier = Modifier::new().weight(1));
-                text(cx, &cx.local(&SCREEN).width.to_string());
-            });
-            boxed(cx, modifier = Modifier::new().weight(1), |cx| {
-                text(cx, "under");
-                text(
-                    cx,
-                    "^",
-                    modifier = Modifier::new().align(Align::Start, Align::Start),
-                );
-                text(
-                    cx,
-                    "end",
-                    modifier = Modifier::new().align(Align::End, Align::End),
-                );
-            });
-        },
-    );
+    column(cx, modifier = Modifier::new().border(Color::Reset).padding(1, 0), |cx| {
+        row(cx, modifier = Modifier::new().gap(1), |cx| {
+            text(cx, "a", modifier = Modifier::new().width(2));
+            text(cx, "middle", modifier = Modifier::new().weight(1));
+            text(cx, &cx.local(&SCREEN).width.to_string());
+        });
+        boxed(cx, modifier = Modifier::new().weight(1), |cx| {
+            text(cx, "under");
+            text(cx, "^", modifier = Modifier::new().align(Align::Start, Align::Start));
+            text(cx, "end", modifier = Modifier::new().align(Align::End, Align::End));
+        });
+    });
 }
 
 #[test]
@@ -48,12 +36,7 @@ fn rows_columns_and_boxes_share_the_room_and_follow_a_resize() {
         "╰────────────────╯",
     ]);
     screen.resize(14, 4);
-    screen.assert_shows(&[
-        "╭────────────╮",
-        "│ a  mid… 14 │",
-        "│ ^nder  end │",
-        "╰────────────╯",
-    ]);
+    screen.assert_shows(&["╭────────────╮", "│ a  mid… 14 │", "│ ^nder  end │", "╰────────────╯"]);
 }
 
 #[test]
@@ -78,10 +61,8 @@ fn a_wide_character_is_shown_whole_or_not_at_all() {
 #[test]
 fn centred_text_that_does_not_fit_ends_in_an_ellipsis() {
     let middle = || Modifier::new().align(Align::Center, Align::Center);
-    Screen::new(5, 3, move |cx| {
-        named!(text(cx, "too long", modifier = middle()))
-    })
-    .assert_shows(&["", "too …", ""]);
+    Screen::new(5, 3, move |cx| named!(text(cx, "too long", modifier = middle())))
+        .assert_shows(&["", "too …", ""]);
 }
 
 #[test]
@@ -95,11 +76,7 @@ fn a_parent_clips_what_an_offset_moves_out_of_it() {
     #[composable]
     fn window(cx: &mut Cx, x: i32) {
         row(cx, modifier = Modifier::new().padding(1, 0), |cx| {
-            text(
-                cx,
-                "日本c",
-                modifier = Modifier::new().offset(move || (x, 0)),
-            );
+            text(cx, "日本c", modifier = Modifier::new().offset(move || (x, 0)));
         });
     }
     for (offset, shown) in [(-1, "  本c"), (2, "   日"), (i32::MAX, ""), (i32::MIN, "")] {

@@ -18,12 +18,7 @@ struct List {
 #[composable]
 fn list(cx: &mut Cx, list: &List) {
     ran("list");
-    let List {
-        numbers,
-        scroll,
-        followed,
-        suffix,
-    } = list.clone();
+    let List { numbers, scroll, followed, suffix } = list.clone();
     let numbers = Rc::new(numbers.get());
     row(cx, |cx| {
         lazy_list(
@@ -33,11 +28,7 @@ fn list(cx: &mut Cx, list: &List) {
             modifier = Modifier::new().weight(1),
             key = clone!(numbers, move |index| numbers[index]),
             follow = move || followed.get(),
-            clone!(numbers, move |cx, index| number(
-                cx,
-                numbers[index],
-                &suffix
-            )),
+            clone!(numbers, move |cx, index| number(cx, numbers[index], &suffix)),
         );
         scrollbar(cx, &scroll);
     });

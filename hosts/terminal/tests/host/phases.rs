@@ -7,14 +7,8 @@ use reprise_terminal::{Color, Cx, Modifier, Phases, Style, animate, text};
 
 use crate::support::{Screen, ran, runs};
 
-const DRAW: Phases = Phases {
-    layout: false,
-    draw: true,
-};
-const LAYOUT_AND_DRAW: Phases = Phases {
-    layout: true,
-    draw: true,
-};
+const DRAW: Phases = Phases { layout: false, draw: true };
+const LAYOUT_AND_DRAW: Phases = Phases { layout: true, draw: true };
 
 #[derive(Clone, Default, PartialEq)]
 struct Inputs {
@@ -102,11 +96,7 @@ fn an_animated_offset_runs_no_composable_and_comes_to_rest() {
     fn slider(cx: &mut Cx, target: &State<f32>) {
         ran("compose");
         let x = animate(cx, 0.0, target.get(), Duration::from_millis(100));
-        text(
-            cx,
-            "*",
-            modifier = Modifier::new().offset(move || (x.get() as i32, 0)),
-        );
+        text(cx, "*", modifier = Modifier::new().offset(move || (x.get() as i32, 0)));
     }
     let target = State::new(8.0);
     let mut screen = Screen::new(9, 1, clone!(target, move |cx| slider(cx, &target)));

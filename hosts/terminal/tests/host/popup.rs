@@ -34,11 +34,7 @@ fn page(cx: &mut Cx, is_open: &State<bool>, theme: &State<Theme>) {
 
 fn start() -> (Screen, State<bool>, State<Theme>) {
     let (is_open, theme) = (State::new(false), State::new(Theme::DARK));
-    let screen = Screen::new(
-        12,
-        3,
-        clone!(is_open, theme, move |cx| page(cx, &is_open, &theme)),
-    );
+    let screen = Screen::new(12, 3, clone!(is_open, theme, move |cx| page(cx, &is_open, &theme)));
     (screen, is_open, theme)
 }
 

@@ -29,10 +29,7 @@ pub(crate) struct Screen {
 impl Screen {
     pub(crate) fn new(width: u16, height: u16, content: impl FnMut(&mut Cx) + 'static) -> Self {
         let app = App::new(TestBackend::new(width, height), content).unwrap();
-        let mut screen = Self {
-            app,
-            now: Duration::ZERO,
-        };
+        let mut screen = Self { app, now: Duration::ZERO };
         screen.settle();
         screen
     }
@@ -64,8 +61,7 @@ impl Screen {
     }
 
     pub(crate) fn write(&mut self, text: &str) {
-        text.chars()
-            .for_each(|letter| _ = self.press(KeyCode::Char(letter)));
+        text.chars().for_each(|letter| _ = self.press(KeyCode::Char(letter)));
     }
 
     pub(crate) fn resize(&mut self, width: u16, height: u16) {
@@ -81,18 +77,15 @@ impl Screen {
     /// The text alone, without the blanks that end a line.
     pub(crate) fn lines(&self) -> Vec<String> {
         let buffer = self.app.backend().buffer();
-        let lines = buffer
-            .content
-            .chunks(buffer.area.width.into())
-            .map(|mut cells| {
-                let mut line = String::new();
-                // The backend keeps stale cells under a wide character.
-                while let Some(cell) = cells.first() {
-                    line.push_str(cell.symbol());
-                    cells = &cells[cell.cell_width().into()..];
-                }
-                line.trim_end().to_owned()
-            });
+        let lines = buffer.content.chunks(buffer.area.width.into()).map(|mut cells| {
+            let mut line = String::new();
+            // The backend keeps stale cells under a wide character.
+            while let Some(cell) = cells.first() {
+                line.push_str(cell.symbol());
+                cells = &cells[cell.cell_width().into()..];
+            }
+            line.trim_end().to_owned()
+        });
         lines.collect()
     }
 }

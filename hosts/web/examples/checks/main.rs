@@ -17,9 +17,7 @@ pub struct Mounted {
 }
 
 fn mounted(root: Element, content: impl FnMut(&mut Composer<Dom>) + 'static) -> Mounted {
-    Mounted {
-        _composition: mount(root, content),
-    }
+    Mounted { _composition: mount(root, content) }
 }
 
 /// Checks the applier against the children that the browser reports.

@@ -59,9 +59,7 @@ fn row(cx: &mut Composer<Dom>, todos: &Todos, todo: &Todo) {
             .attribute("aria-label", &todo.title)
             .attribute("aria-checked", aria(todo.done))
             .on("click", action(Todos::toggle));
-        element(cx, "span")
-            .on("dblclick", move |_| mode.set(Mode::Editing))
-            .text(&todo.title);
+        element(cx, "span").on("dblclick", move |_| mode.set(Mode::Editing)).text(&todo.title);
         button(cx, move |_| mode.set(Mode::Editing))
             .focus(mode.get() == Mode::Returned)
             .text("Edit");
@@ -101,11 +99,7 @@ fn editor(
 
 #[composable]
 fn footer(cx: &mut Composer<Dom>, todos: &Todos) {
-    let filters = [
-        (Filter::All, "All"),
-        (Filter::Active, "Active"),
-        (Filter::Done, "Done"),
-    ];
+    let filters = [(Filter::All, "All"), (Filter::Active, "Active"), (Filter::Done, "Done")];
     element(cx, "footer").children(|cx| {
         element(cx, "output").text(&format!("{} left", todos.count(Filter::Active)));
         for (filter, name) in filters {

@@ -64,11 +64,7 @@ pub(super) struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     pub(super) fn new(support: &'a Support, ordinal: &'a mut u32) -> Self {
-        Self {
-            support,
-            ordinal,
-            enclosing: Enclosing::default(),
-        }
+        Self { support, ordinal, enclosing: Enclosing::default() }
     }
 
     /// Visits `expr` with `inside`, and gives it a group if it needs one.
@@ -82,36 +78,22 @@ impl<'a> Groups<'a> {
             return inside(walk, expr);
         };
         let outer = walk.pass.enclosing;
-        let own = Enclosing {
-            uses: Some((depth, uses.count)),
-            repeats: false,
-        };
+        let own = Enclosing { uses: Some((depth, uses.count)), repeats: false };
         let around = match region {
             Region::Branch => outer,
-            Region::Closure => Enclosing {
-                repeats: true,
-                ..outer
-            },
+            Region::Closure => Enclosing { repeats: true, ..outer },
             Region::Content(Content::Alone) => own,
-            Region::Content(Content::Once) => Enclosing {
-                uses: None,
-                ..outer
-            },
+            Region::Content(Content::Once) => Enclosing { uses: None, ..outer },
             // The function that is given the closure may call it once for each item of a list.
-            Region::Content(Content::Unknown) => Enclosing {
-                uses: None,
-                repeats: uses.has_key_outside_loops,
-            },
+            Region::Content(Content::Unknown) => {
+                Enclosing { uses: None, repeats: uses.has_key_outside_loops }
+            }
         };
         let is_distinct = region == Region::Content(Content::Once)
             || around.uses == own.uses
             || uses.count == 1 && ends_in_node(expr, &composer.name);
         let hides_keys = around.repeats && uses.has_key;
-        walk.pass.enclosing = if is_distinct || hides_keys {
-            around
-        } else {
-            own
-        };
+        walk.pass.enclosing = if is_distinct || hides_keys { around } else { own };
         inside(walk, expr);
         walk.pass.enclosing = outer;
         match (is_distinct, hides_keys) {

@@ -40,19 +40,13 @@ fn code_that_is_alone_in_a_group_gets_no_second_one() {
         })),
         0
     );
-    assert_eq!(
-        groups(quote!(a(cx); cx.node(make).children(|cx| for _ in all { b(cx) });)),
-        0
-    );
+    assert_eq!(groups(quote!(a(cx); cx.node(make).children(|cx| for _ in all { b(cx) });)), 0);
     assert_eq!(groups(quote!(a(cx); cx.key(1, |cx| b(cx));)), 0);
 }
 
 #[test]
 fn a_loop_and_each_arm_get_one_group() {
-    assert_eq!(
-        groups(quote!(a(cx); for x in all { if x.on { cx.key(x.id, |cx| b(cx)); } })),
-        1
-    );
+    assert_eq!(groups(quote!(a(cx); for x in all { if x.on { cx.key(x.id, |cx| b(cx)); } })), 1);
     assert_eq!(
         groups(quote!(if one {
             a(cx)
@@ -86,9 +80,7 @@ fn only_a_body_that_is_one_node_stands_for_its_call() {
     let is_wrapper = |body: TokenStream| {
         expansion(quote!(fn subject(cx: &mut Composer<Ui>) { #body })).contains("__wrapper")
     };
-    assert!(is_wrapper(
-        quote!(cx.node(make).set(1, set).children(|cx| a(cx));)
-    ));
+    assert!(is_wrapper(quote!(cx.node(make).set(1, set).children(|cx| a(cx));)));
     assert!(!is_wrapper(quote!(cx.node(make); a(cx);)));
     assert!(!is_wrapper(quote!(cx.node(maker(cx));)));
 }

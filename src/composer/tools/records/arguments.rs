@@ -43,10 +43,7 @@ impl<T: Argument, F: Fn(&T::Kept, &<T::Kept as Kept>::Original<'_>, &mut Argumen
 
     #[inline]
     fn keep(self, params: &mut Params) -> Self::Kept {
-        Described {
-            inner: self.inner.keep(params),
-            describe: self.describe,
-        }
+        Described { inner: self.inner.keep(params), describe: self.describe }
     }
 
     #[inline]
@@ -59,9 +56,7 @@ impl<T: Argument, F: Fn(&T::Kept, &<T::Kept as Kept>::Original<'_>, &mut Argumen
     where
         Self: 'a,
     {
-        Wrapped {
-            inner: self.inner.original(),
-        }
+        Wrapped { inner: self.inner.original() }
     }
 }
 
@@ -124,9 +119,7 @@ impl<T: Argument, R: 'static, const INDEX: u32> Argument for Noted<T, R, INDEX> 
     where
         Self: 'a,
     {
-        Wrapped {
-            inner: self.inner.original(),
-        }
+        Wrapped { inner: self.inner.original() }
     }
 }
 

@@ -77,11 +77,7 @@ pub struct Write {
 
 impl Write {
     pub(crate) fn of(cause: snapshot::Cause) -> Self {
-        Self {
-            type_name: cause.type_name,
-            made_at: cause.made_at,
-            written_at: cause.written_at,
-        }
+        Self { type_name: cause.type_name, made_at: cause.made_at, written_at: cause.written_at }
     }
 }
 
@@ -128,11 +124,7 @@ impl fmt::Display for Cause {
 
 impl fmt::Display for Write {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "written at {} (`{}`, made at {})",
-            self.written_at, self.type_name, self.made_at
-        )
+        write!(f, "written at {} (`{}`, made at {})", self.written_at, self.type_name, self.made_at)
     }
 }
 

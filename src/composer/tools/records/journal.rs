@@ -149,10 +149,10 @@ impl Journal {
     }
 
     pub(super) fn begin_run(&mut self, scope: Anchor, info: &'static Info) -> (Run, Body) {
-        let record = self.scopes.entry(scope).or_insert_with(|| Record {
-            next_causes: vec![Cause::First],
-            ..Record::default()
-        });
+        let record = self
+            .scopes
+            .entry(scope)
+            .or_insert_with(|| Record { next_causes: vec![Cause::First], ..Record::default() });
         let mut causes = mem::take(&mut record.next_causes);
         if causes.contains(&Cause::Reused) {
             // What its former use was due for is of no interest.
@@ -174,24 +174,13 @@ impl Journal {
         }
         composable(&mut self.composables, info).runs += 1;
         let number = self.run_count;
-        let run = Run {
-            number,
-            info,
-            causes,
-        };
+        let run = Run { number, info, causes };
         if self.recent.len() == MAX_RECENT_RUNS {
             self.recent.pop_front();
         }
         self.recent.push_back(run.clone());
         let inline_call = None;
-        (
-            run,
-            Body {
-                scope,
-                inline_call,
-                info,
-            },
-        )
+        (run, Body { scope, inline_call, info })
     }
 
     pub(super) fn begin_inline_call(
@@ -203,11 +192,7 @@ impl Journal {
     ) -> Body {
         let record = self.scopes.entry(scope).or_default();
         // A boundary steps back over content that has failed.
-        while record
-            .inline_calls
-            .pop_if(|call| call.start > start)
-            .is_some()
-        {}
+        while record.inline_calls.pop_if(|call| call.start > start).is_some() {}
         let earlier = record.earlier_calls.get_mut(&(site, ptr::from_ref(info)));
         let (runs, time) = earlier.and_then(Vec::pop).unwrap_or_default();
         let mut node = Node::inline(info, site, 0);
@@ -216,11 +201,7 @@ impl Journal {
         let composable = composable(&mut self.composables, info);
         (composable.kind, composable.runs) = (node.kind, composable.runs + 1);
         record.inline_calls.push(InlineCall { start, node });
-        Body {
-            scope,
-            inline_call,
-            info,
-        }
+        Body { scope, inline_call, info }
     }
 
     pub(super) fn describe(&mut self, body: Body, parameters: Vec<Parameter>) {
@@ -270,10 +251,7 @@ impl Journal {
         let from_start = calls[calls.partition_point(|call| call.start < start)..].iter();
         let call = (from_start.take_while(|call| call.start == start))
             .find(|call| call.node.called_at == site)?;
-        Some(Node {
-            depth,
-            ..call.node.clone()
-        })
+        Some(Node { depth, ..call.node.clone() })
     }
 
     pub(crate) fn composables(&self) -> Vec<Composable> {

@@ -101,10 +101,7 @@ impl Node {
             kind @ Kind::Inline(_) => kind,
             _ => Kind::Inline("it takes a reference to something mutable, which cannot be copied"),
         };
-        Self {
-            kind,
-            ..Self::new(info, called_at, depth)
-        }
+        Self { kind, ..Self::new(info, called_at, depth) }
     }
 
     /// Prints as its name, followed by the arguments that were given.

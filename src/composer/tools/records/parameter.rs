@@ -65,19 +65,12 @@ pub struct Arguments {
 
 impl Arguments {
     pub(crate) fn with_values(info: &Info) -> Self {
-        Self {
-            wants_values: true,
-            ..Self::without_values(info)
-        }
+        Self { wants_values: true, ..Self::without_values(info) }
     }
 
     /// Runs none of the user's code.
     pub(crate) fn without_values(info: &Info) -> Self {
-        Self {
-            names: info.parameters,
-            wants_values: false,
-            parameters: Vec::new(),
-        }
+        Self { names: info.parameters, wants_values: false, parameters: Vec::new() }
     }
 
     /// Adds the parameter at `index`.

@@ -116,11 +116,7 @@ impl Recorder {
 
     fn start_timing(&self, body: Body) {
         let (began, in_callees) = (self.now(), Duration::ZERO);
-        self.running.borrow_mut().push(Running {
-            body,
-            began,
-            in_callees,
-        });
+        self.running.borrow_mut().push(Running { body, began, in_callees });
     }
 
     /// Takes `time` off the account of the innermost running body.

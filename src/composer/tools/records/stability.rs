@@ -157,11 +157,7 @@ impl fmt::Display for Composable {
         }
         let (runs, skips) = (counted(self.runs, "run"), counted(self.skips, "skip"));
         write!(f, " [{runs}, {skips}, {:.1?}]", self.time)?;
-        for parameter in self
-            .parameters
-            .iter()
-            .filter(|it| it.compared != Compared::Inline)
-        {
+        for parameter in self.parameters.iter().filter(|it| it.compared != Compared::Inline) {
             write!(f, "\n  {}: {}", parameter.name, parameter.compared)?;
             if parameter.changes > 0 {
                 let calls = counted(self.repeat_calls, "repeat call");

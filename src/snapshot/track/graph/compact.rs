@@ -34,8 +34,7 @@ impl Graph {
     pub(crate) fn compact(&mut self) -> Behind {
         self.peak = self.edges.len();
         let last_reader = self.readers.iter().rposition(|reads| reads.first != NONE);
-        self.readers
-            .truncate(last_reader.map_or(0, |last| last + 1));
+        self.readers.truncate(last_reader.map_or(0, |last| last + 1));
         self.readers.shrink_to_fit();
         self.evaluations.shrink_to_fit();
         let moves = Moves::compact(&mut self.edges);

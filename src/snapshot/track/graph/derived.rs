@@ -44,11 +44,7 @@ struct Moment {
 impl Moment {
     fn of(&DerivedRead { epoch, .. }: &DerivedRead) -> Self {
         // The global state may have moved on, but an epoch with no private write is its own time.
-        let time = if epoch.is_private() {
-            Current::get().time()
-        } else {
-            epoch
-        };
+        let time = if epoch.is_private() { Current::get().time() } else { epoch };
         Self { epoch, time }
     }
 
@@ -140,20 +136,14 @@ impl Graph {
             return slot;
         }
         let derived = Box::new(DerivedSource {
-            link: Link {
-                node: node.clone(),
-                evaluation: evaluation.clone(),
-            },
+            link: Link { node: node.clone(), evaluation: evaluation.clone() },
             first_input: NONE,
             newest: if epoch.is_private() { now() } else { time },
             made_in: Some(epoch),
             round: 0,
             written_at: node.info().made_at,
         });
-        let slot = self.add_idle(Source::Derived {
-            derived,
-            recent: NONE,
-        });
+        let slot = self.add_idle(Source::Derived { derived, recent: NONE });
         self.evaluations.insert(id, slot);
         unlinked.push((slot, evaluation));
         slot
@@ -214,10 +204,7 @@ impl Graph {
     /// The reader's edges to derived results, in read order.
     pub(crate) fn derived_edges(&self, reader: Reader) -> SmallVec<[DerivedEdge; 2]> {
         let mut found = SmallVec::new();
-        let mut index = self
-            .readers
-            .get(reader as usize)
-            .map_or(NONE, |reads| reads.first);
+        let mut index = self.readers.get(reader as usize).map_or(NONE, |reads| reads.first);
         while let Some(edge) = self.edges.get(index as usize) {
             if let Source::Result { slot, result } = &edge.source
                 && let Some(derived) = self.derived(*slot)

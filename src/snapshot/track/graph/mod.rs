@@ -107,23 +107,13 @@ pub(crate) struct Graph {
 const _: () = assert!(size_of::<Edge>() <= 40);
 
 impl Reads {
-    const NOTHING: Self = Self {
-        first: NONE,
-        cursor: NONE,
-    };
+    const NOTHING: Self = Self { first: NONE, cursor: NONE };
 }
 
 impl Graph {
     pub(crate) fn new(inbox: InboxId) -> Self {
         let (readers, edges, evaluations) = Default::default();
-        Self {
-            inbox,
-            readers,
-            edges,
-            evaluations,
-            round: (0, Stamp::INITIAL),
-            peak: 0,
-        }
+        Self { inbox, readers, edges, evaluations, round: (0, Stamp::INITIAL), peak: 0 }
     }
 
     #[inline]

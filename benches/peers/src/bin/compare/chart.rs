@@ -33,12 +33,7 @@ impl Display for Chart<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut runtimes = self.0.runtimes();
         runtimes.retain(|&runtime| runtime != Runtime::Floor);
-        let rows: Vec<&Row> = self
-            .0
-            .rows
-            .iter()
-            .filter(|row| row.workload.edits_tree())
-            .collect();
+        let rows: Vec<&Row> = self.0.rows.iter().filter(|row| row.workload.edits_tree()).collect();
         let panel_height = (runtimes.len() + 2) * LINE_HEIGHT;
         let width = 2 * MARGIN + COLUMNS * PANEL_WIDTH;
         let height = HEADING_HEIGHT + rows.len().div_ceil(COLUMNS) * panel_height;
@@ -62,11 +57,7 @@ impl Display for Chart<'_> {
 
 fn write_panel(f: &mut fmt::Formatter<'_>, row: &Row, runtimes: &[Runtime]) -> fmt::Result {
     writeln!(f, r#"<text font-weight="bold">{}</text>"#, row.workload)?;
-    let bars = || {
-        runtimes
-            .iter()
-            .filter_map(|runtime| Some((*runtime, *row.values.get(runtime)?)))
-    };
+    let bars = || runtimes.iter().filter_map(|runtime| Some((*runtime, *row.values.get(runtime)?)));
     let longest = bars().map(|(_, value)| value).fold(0.0, f64::max);
     let scale = longest.min(row.best_of(runtimes).unwrap_or(longest) * WIDEST_RATIO);
     for (line, (runtime, value)) in (1..).zip(bars()) {

@@ -77,12 +77,7 @@ fn measure(options: &Options) -> Vec<Series<'_>> {
     let mut all = Vec::new();
     for workload in &options.workloads {
         for &runtime in &options.runtimes {
-            let new_series = |&form| Series {
-                workload,
-                runtime,
-                form,
-                values: Ok(Vec::new()),
-            };
+            let new_series = |&form| Series { workload, runtime, form, values: Ok(Vec::new()) };
             all.extend(runtime.forms(workload).iter().map(new_series));
         }
     }
@@ -92,13 +87,8 @@ fn measure(options: &Options) -> Vec<Series<'_>> {
             let Ok(values) = &mut series.values else {
                 continue;
             };
-            match runtime::measure(
-                series.runtime,
-                series.form,
-                series.workload,
-                budget,
-                time_limit,
-            ) {
+            match runtime::measure(series.runtime, series.form, series.workload, budget, time_limit)
+            {
                 Ok(value) => values.extend(value),
                 Err(error) => series.values = Err(error),
             }
@@ -110,18 +100,10 @@ fn measure(options: &Options) -> Vec<Series<'_>> {
 /// Returns the figures, and a line for each that failed.
 fn run(options: &Options) -> Result<(Results, Vec<String>)> {
     let binaries = options.runtimes.iter().map(|runtime| runtime.binary());
-    BTreeSet::from_iter(binaries)
-        .into_iter()
-        .try_for_each(runtime::build)?;
+    BTreeSet::from_iter(binaries).into_iter().try_for_each(runtime::build)?;
 
     let (mut results, mut failures) = (Results::default(), Vec::new());
-    for Series {
-        workload,
-        runtime,
-        form,
-        values,
-    } in measure(options)
-    {
+    for Series { workload, runtime, form, values } in measure(options) {
         match values {
             Ok(values) if values.is_empty() => {}
             Ok(mut values) => results.add(runtime, workload, median(&mut values)),
@@ -133,8 +115,7 @@ fn run(options: &Options) -> Result<(Results, Vec<String>)> {
 
 fn read(path: &Path) -> Result<Results> {
     let text = fs::read_to_string(path).map_err(anyhow::Error::from);
-    text.and_then(|text| text.parse())
-        .with_context(|| format!("cannot read {}", path.display()))
+    text.and_then(|text| text.parse()).with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn main() -> Result<()> {
@@ -155,10 +136,6 @@ fn main() -> Result<()> {
         fs::write(path, Chart(&results).to_string())
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    ensure!(
-        failures.is_empty(),
-        "some figures are missing:\n{}",
-        failures.join("\n")
-    );
+    ensure!(failures.is_empty(), "some figures are missing:\n{}", failures.join("\n"));
     Ok(())
 }

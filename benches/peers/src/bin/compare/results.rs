@@ -17,10 +17,7 @@ pub struct Row {
 impl Row {
     /// The lowest figure among those of `runtimes` that have one.
     pub fn best_of(&self, runtimes: &[Runtime]) -> Option<f64> {
-        runtimes
-            .iter()
-            .filter_map(|runtime| self.values.get(runtime).copied())
-            .reduce(f64::min)
+        runtimes.iter().filter_map(|runtime| self.values.get(runtime).copied()).reduce(f64::min)
     }
 }
 
@@ -39,10 +36,7 @@ impl Results {
             }
             None => {
                 let values = BTreeMap::from([(runtime, value)]);
-                self.rows.push(Row {
-                    workload: workload.clone(),
-                    values,
-                });
+                self.rows.push(Row { workload: workload.clone(), values });
             }
         }
     }
@@ -50,23 +44,15 @@ impl Results {
     /// The runtimes that have a figure.
     pub fn runtimes(&self) -> Vec<Runtime> {
         let has_figure = |runtime: &_| self.rows.iter().any(|row| row.values.contains_key(runtime));
-        Runtime::value_variants()
-            .iter()
-            .copied()
-            .filter(has_figure)
-            .collect()
+        Runtime::value_variants().iter().copied().filter(has_figure).collect()
     }
 
     /// Takes from an `earlier` run the runtimes that this one left out.
     pub fn fill_in(&mut self, earlier: &Self, measured: &[Runtime]) {
         for row in &mut self.rows {
-            let earlier = earlier
-                .rows
-                .iter()
-                .filter(|earlier| earlier.workload == row.workload);
+            let earlier = earlier.rows.iter().filter(|earlier| earlier.workload == row.workload);
             let figures = earlier.flat_map(|earlier| &earlier.values);
-            row.values
-                .extend(figures.filter(|(runtime, _)| !measured.contains(runtime)));
+            row.values.extend(figures.filter(|(runtime, _)| !measured.contains(runtime)));
         }
     }
 
@@ -76,10 +62,7 @@ impl Results {
         };
         let runtime = Runtime::from_str(runtime, false).map_err(Error::msg)?;
         let value: f64 = value.parse()?;
-        ensure!(
-            value.is_normal() && value > 0.0,
-            "the value must be a positive number"
-        );
+        ensure!(value.is_normal() && value > 0.0, "the value must be a positive number");
         self.add(runtime, &workload.parse().map_err(Error::msg)?, value);
         Ok(())
     }
@@ -91,9 +74,7 @@ impl FromStr for Results {
     fn from_str(text: &str) -> Result<Self> {
         let mut results = Self::default();
         for (number, line) in (1..).zip(text.lines()) {
-            results
-                .add_line(line)
-                .with_context(|| format!("line {number}"))?;
+            results.add_line(line).with_context(|| format!("line {number}"))?;
         }
         Ok(results)
     }

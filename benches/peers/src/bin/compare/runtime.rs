@@ -59,13 +59,7 @@ pub fn build(binary: &str) -> Result<()> {
         .args(["build", "--release", "--manifest-path"])
         .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.toml"))
         // Cranpose asks for a newer Rust than it needs.
-        .args([
-            "--ignore-rust-version",
-            "--features",
-            binary,
-            "--bin",
-            binary,
-        ])
+        .args(["--ignore-rust-version", "--features", binary, "--bin", binary])
         .status()
         .context("cannot start cargo")?;
     ensure!(status.success(), "cannot build {binary}");
@@ -74,9 +68,7 @@ pub fn build(binary: &str) -> Result<()> {
 
 fn executable(binary: &str) -> Result<PathBuf> {
     // This program is in `debug`, beside `release`.
-    Ok(env::current_exe()?
-        .with_file_name("../release")
-        .join(binary))
+    Ok(env::current_exe()?.with_file_name("../release").join(binary))
 }
 
 /// Measures once, in a new process. `None` means that the runtime has no such feature.

@@ -49,16 +49,9 @@ impl Target {
     }
 
     fn write_verdict(&self, results: &Results, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            runtime,
-            on_each,
-            geometric_mean,
-            ..
-        } = *self;
+        let Self { runtime, on_each, geometric_mean, .. } = *self;
         let rows = results.rows.iter();
-        let ratios: Vec<_> = rows
-            .filter_map(|row| Some((self.speed_up(row)?, row)))
-            .collect();
+        let ratios: Vec<_> = rows.filter_map(|row| Some((self.speed_up(row)?, row))).collect();
         if let Some(&(lowest, row)) = ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)) {
             let count = ratios.len();
             let mean =
@@ -66,20 +59,11 @@ impl Target {
             let present = results.runtimes();
             let rivals = self.rivals.iter().filter(|rival| present.contains(rival));
             let rivals = Vec::from_iter(rivals.map(Runtime::to_string)).join(", ");
-            writeln!(
-                f,
-                "\n{runtime} against the best of {rivals}, on {count} tree workloads:"
-            )?;
+            writeln!(f, "\n{runtime} against the best of {rivals}, on {count} tree workloads:")?;
             let met = verdict(mean >= geometric_mean);
-            writeln!(
-                f,
-                "- geometric mean {mean:.2}×, target {geometric_mean}×: {met}"
-            )?;
+            writeln!(f, "- geometric mean {mean:.2}×, target {geometric_mean}×: {met}")?;
             let (met, workload) = (verdict(lowest >= on_each), &row.workload);
-            writeln!(
-                f,
-                "- lowest {lowest:.2}× ({workload}), target {on_each}×: {met}"
-            )?;
+            writeln!(f, "- lowest {lowest:.2}× ({workload}), target {on_each}×: {met}")?;
         }
         for Row { workload, values } in &results.rows {
             if let (Task::Memory(measure), Some(&value)) = (workload.task, values.get(&runtime)) {
@@ -114,12 +98,8 @@ impl Display for Summary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(results) = self;
         let runtimes = results.runtimes();
-        let applies = |target: &&Target| {
-            results
-                .rows
-                .iter()
-                .any(|row| target.speed_up(row).is_some())
-        };
+        let applies =
+            |target: &&Target| results.rows.iter().any(|row| target.speed_up(row).is_some());
         let targets: Vec<&Target> = TARGETS.iter().filter(applies).collect();
 
         let mut titles: Vec<String> = runtimes.iter().map(Runtime::to_string).collect();
@@ -134,22 +114,14 @@ impl Display for Summary<'_> {
         write_line("workload", titles.clone())?;
         write_line("---", vec!["--:".to_owned(); titles.len()])?;
         for row in &results.rows {
-            let figures = runtimes.iter().map(|runtime| {
-                row.values
-                    .get(runtime)
-                    .map(|&value| figure(&row.workload, value))
-            });
-            let ratios = targets
+            let figures = runtimes
                 .iter()
-                .map(|target| Some(format!("{:.2}", target.speed_up(row)?)));
-            let cells = figures
-                .chain(ratios)
-                .map(|cell| cell.unwrap_or_else(|| "–".to_owned()));
+                .map(|runtime| row.values.get(runtime).map(|&value| figure(&row.workload, value)));
+            let ratios = targets.iter().map(|target| Some(format!("{:.2}", target.speed_up(row)?)));
+            let cells = figures.chain(ratios).map(|cell| cell.unwrap_or_else(|| "–".to_owned()));
             write_line(&row.workload.name, cells.collect())?;
         }
-        TARGETS
-            .iter()
-            .try_for_each(|target| target.write_verdict(results, f))
+        TARGETS.iter().try_for_each(|target| target.write_verdict(results, f))
     }
 }
 
@@ -163,14 +135,8 @@ mod tests {
             reprise\tselect\t10\ndioxus\tselect\t500\ncranpose\tselect\t320\n\
             reprise\tstate_read\t10\ndioxus\tstate_read\t1\nreprise\tbytes_per_row\t951\n";
         let summary = Summary(&run.parse().unwrap()).to_string();
-        assert!(
-            summary.contains("geometric mean 8.00×, target 6×: met"),
-            "{summary}"
-        );
-        assert!(
-            summary.contains("lowest 2.00× (swap), target 3×: MISSED"),
-            "{summary}"
-        );
+        assert!(summary.contains("geometric mean 8.00×, target 6×: met"), "{summary}");
+        assert!(summary.contains("lowest 2.00× (swap), target 3×: MISSED"), "{summary}");
         assert!(summary.contains("951.00, limit 950: MISSED"), "{summary}");
     }
 }

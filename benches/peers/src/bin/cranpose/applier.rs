@@ -17,10 +17,7 @@ pub struct Handle {
 
 impl Handle {
     pub fn new(id: Id) -> Self {
-        Self {
-            id,
-            parent: NO_NODE,
-        }
+        Self { id, parent: NO_NODE }
     }
 }
 
@@ -87,23 +84,11 @@ impl Node for Handle {
     }
 
     fn for_each_child(&self, visit: &mut dyn FnMut(NodeId)) {
-        with_arena(|arena| {
-            arena[self.id]
-                .children
-                .iter()
-                .copied()
-                .map(node_id)
-                .for_each(visit)
-        });
+        with_arena(|arena| arena[self.id].children.iter().copied().map(node_id).for_each(visit));
     }
 
     fn owned_child_index(&self, child: NodeId) -> Option<usize> {
-        with_arena(|arena| {
-            arena[self.id]
-                .children
-                .iter()
-                .rposition(|&id| node_id(id) == child)
-        })
+        with_arena(|arena| arena[self.id].children.iter().rposition(|&id| node_id(id) == child))
     }
 
     fn on_attached_to_parent(&mut self, parent: NodeId) {
@@ -146,10 +131,7 @@ impl Applier for ArenaApplier {
         let handle: Handle = *node.downcast().expect("every node is a handle");
         match self.slots.get_mut(handle.id as usize) {
             Some(slot) => slot.handle = handle,
-            None => self.slots.push(Slot {
-                handle,
-                generation: 0,
-            }),
+            None => self.slots.push(Slot { handle, generation: 0 }),
         }
         node_id(handle.id)
     }

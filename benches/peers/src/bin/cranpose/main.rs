@@ -109,10 +109,7 @@ struct Labels {
 
 impl Labels {
     fn for_ids(ids: &Range<u32>) -> Self {
-        Self {
-            first_id: ids.start,
-            owners: Vec::with_capacity(ids.len()),
-        }
+        Self { first_id: ids.start, owners: Vec::with_capacity(ids.len()) }
     }
 
     fn new_items(&mut self, ids: &Range<u32>) -> impl Iterator<Item = Item> {
@@ -142,21 +139,11 @@ impl Rows for List {
         let items = ownedMutableStateOfNeverEqual(Rc::default());
         let selected = ownedMutableStateOf(NO_ROW);
         host.show(|| list_app(items.handle(), selected.handle()));
-        Self {
-            host,
-            items,
-            selected,
-            labels: Labels::default(),
-        }
+        Self { host, items, selected, labels: Labels::default() }
     }
 
     fn edit(&mut self, edit: &Edit) {
-        let Self {
-            host,
-            items,
-            selected,
-            labels,
-        } = self;
+        let Self { host, items, selected, labels } = self;
         let change = |change: &mut dyn FnMut(&mut Vec<Item>)| {
             let mut copy = items.get_non_reactive().to_vec();
             change(&mut copy);
@@ -267,11 +254,7 @@ impl Leaves for Tree {
                 });
             }
         });
-        Self {
-            host,
-            states,
-            flags,
-        }
+        Self { host, states, flags }
     }
 
     fn write(&mut self, state: usize, value: i64) {
@@ -323,14 +306,12 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
     let mut host = Host::new();
     let state = mutableStateOf(7_i64);
     Some(match kind {
-        Primitive::Read => time_calls(
-            |_| black_box(&state).get_non_reactive(),
-            |_, value| value == 7,
-        ),
-        Primitive::Write => time_calls(
-            |step| black_box(&state).set(step),
-            |step, ()| state.get() == step,
-        ),
+        Primitive::Read => {
+            time_calls(|_| black_box(&state).get_non_reactive(), |_, value| value == 7)
+        }
+        Primitive::Write => {
+            time_calls(|step| black_box(&state).set(step), |step, ()| state.get() == step)
+        }
         Primitive::DerivedChain => time_derived_chain(&mut host, state, size),
         Primitive::SnapshotApply => time_snapshot_apply(size),
     })

@@ -96,14 +96,7 @@ struct List {
 }
 
 fn new_items(host: &Host, ids: &Range<u32>) -> Vec<Item> {
-    host.in_scope(|| {
-        ids.clone()
-            .map(|id| Item {
-                id,
-                label: unowned(label(id)),
-            })
-            .collect()
-    })
+    host.in_scope(|| ids.clone().map(|id| Item { id, label: unowned(label(id)) }).collect())
 }
 
 fn free(items: Vec<Item>) {
@@ -113,19 +106,11 @@ fn free(items: Vec<Item>) {
 impl Rows for List {
     fn new() -> Self {
         let (items, selected) = Host::empty().in_scope(|| (unowned(Vec::new()), unowned(NO_ROW)));
-        Self {
-            host: Host::new(list_app, (items, selected)),
-            items,
-            selected,
-        }
+        Self { host: Host::new(list_app, (items, selected)), items, selected }
     }
 
     fn edit(&mut self, edit: &Edit) {
-        let Self {
-            host,
-            items,
-            selected,
-        } = self;
+        let Self { host, items, selected } = self;
         match edit {
             Edit::Replace(ids) => {
                 let new = new_items(host, ids);
@@ -208,11 +193,7 @@ impl Leaves for Tree {
             let states = Vec::from_iter(shape.initial_values(leaves).map(unowned));
             (&*states.leak(), [false; 2].map(unowned))
         });
-        Self {
-            host: Host::new(tree_app, (shape, leaves, states, flags)),
-            states,
-            flags,
-        }
+        Self { host: Host::new(tree_app, (shape, leaves, states, flags)), states, flags }
     }
 
     fn write(&mut self, state: usize, value: i64) {
@@ -238,10 +219,7 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
             host.in_scope(|| time_calls(|_| *black_box(&state).peek(), |_, value| value == 7))
         }
         Primitive::Write => host.in_scope(|| {
-            time_calls(
-                |step| black_box(&mut writer).set(step),
-                |step, ()| *state.peek() == step,
-            )
+            time_calls(|step| black_box(&mut writer).set(step), |step, ()| *state.peek() == step)
         }),
         Primitive::DerivedChain => {
             let end = host.in_scope(|| {

@@ -20,12 +20,7 @@ impl Renderer {
     pub fn new() -> Self {
         let mut arena = Arena::default();
         let nodes = vec![arena.add_scaffold()];
-        Self {
-            arena,
-            siblings: Siblings::default(),
-            nodes,
-            stack: Vec::new(),
-        }
+        Self { arena, siblings: Siblings::default(), nodes, stack: Vec::new() }
     }
 
     pub fn finish_frame(&mut self) {
@@ -49,9 +44,7 @@ impl Renderer {
     }
 
     fn descend(&self, top: Id, path: &[u8]) -> Id {
-        path.iter().fold(top, |node, &step| {
-            self.arena[node].children[usize::from(step)]
-        })
+        path.iter().fold(top, |node, &step| self.arena[node].children[usize::from(step)])
     }
 
     /// Builds the fixed nodes of a template, leaving holes for the dynamic ones.
@@ -90,12 +83,7 @@ impl Renderer {
 
     fn pop_beside(&mut self, anchor: ElementId, side: Side, count: usize) {
         let first = self.stack.len() - count;
-        self.siblings.insert(
-            &mut self.arena,
-            &self.stack[first..],
-            side,
-            self.nodes[anchor.0],
-        );
+        self.siblings.insert(&mut self.arena, &self.stack[first..], side, self.nodes[anchor.0]);
         self.stack.truncate(first);
     }
 }
@@ -111,10 +99,7 @@ impl WriteMutations for Renderer {
     }
 
     fn assign_node_id(&mut self, path: &'static [u8], element: ElementId) {
-        self.name(
-            self.descend(self.stack[self.stack.len() - 1], path),
-            element,
-        );
+        self.name(self.descend(self.stack[self.stack.len() - 1], path), element);
     }
 
     fn create_placeholder(&mut self, element: ElementId) {

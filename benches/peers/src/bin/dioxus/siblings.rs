@@ -23,10 +23,7 @@ struct Links {
     next: Id,
 }
 
-const UNLINKED: Links = Links {
-    previous: NO_NODE,
-    next: NO_NODE,
-};
+const UNLINKED: Links = Links { previous: NO_NODE, next: NO_NODE };
 
 /// A parent whose `Vec` of children is out of date.
 struct LinkedParent {
@@ -85,11 +82,7 @@ impl Siblings {
     /// Brings every `Vec` of children up to date.
     pub fn write_back(&mut self, arena: &mut Arena) {
         let existing = |node| (node != NO_NODE).then_some(node);
-        for LinkedParent {
-            parent,
-            first_child,
-        } in self.linked.drain(..)
-        {
+        for LinkedParent { parent, first_child } in self.linked.drain(..) {
             let children = &mut arena[parent].children;
             children.clear();
             children.extend(successors(existing(first_child), |&child| {
@@ -108,10 +101,7 @@ impl Siblings {
             return None;
         }
         let list = self.linked.len();
-        self.linked.push(LinkedParent {
-            parent,
-            first_child: NO_NODE,
-        });
+        self.linked.push(LinkedParent { parent, first_child: NO_NODE });
         self.links.resize(arena.id_limit(), UNLINKED);
         self.chain(list, NO_NODE, children, NO_NODE);
         Some(list)

@@ -21,39 +21,25 @@ struct Item {
 }
 
 fn new_items(ids: &Range<u32>) -> impl Iterator<Item = Item> {
-    ids.clone().map(|id| Item {
-        id,
-        label: State::new(label(id)),
-        selected: State::new(false),
-    })
+    ids.clone().map(|id| Item { id, label: State::new(label(id)), selected: State::new(false) })
 }
 
 /// `cx.items` gives each row a scope of its own already.
 #[composable(inline)]
 fn row(cx: &mut Composer<Ui>, item: &Item) {
-    let Item {
-        id,
-        label,
-        selected,
-    } = item.clone();
+    let Item { id, label, selected } = item.clone();
     cx.node(Ui::new_box)
-        .bind(
-            move || selected.get(),
-            |ui, &node, selected| ui.0[node].selected = selected,
-        )
+        .bind(move || selected.get(), |ui, &node, selected| ui.0[node].selected = selected)
         .children(|cx| {
             cx.node(move |ui| ui.0.add_text(id.to_string()));
-            cx.node(Ui::new_text).bind(
-                move || label.read(),
-                |ui, &node, label| ui.0.set_text(node, label),
-            );
+            cx.node(Ui::new_text)
+                .bind(move || label.read(), |ui, &node, label| ui.0.set_text(node, label));
         });
 }
 
 #[composable]
 fn list(cx: &mut Composer<Ui>, items: &StateList<Item>) {
-    cx.node(Ui::new_box)
-        .children(|cx| cx.items(items, |item| item.id, row));
+    cx.node(Ui::new_box).children(|cx| cx.items(items, |item| item.id, row));
 }
 
 pub struct List {
@@ -66,11 +52,7 @@ impl Rows for List {
     fn new() -> Self {
         let items = StateList::new();
         let shown = items.clone();
-        Self {
-            host: Host::new(move |cx| list(cx, &shown)),
-            items,
-            selected: None,
-        }
+        Self { host: Host::new(move |cx| list(cx, &shown)), items, selected: None }
     }
 
     fn edit(&mut self, edit: &Edit) {
@@ -109,9 +91,7 @@ pub struct BoundLeaf;
 impl Leaf for BoundLeaf {
     fn show(cx: &mut Composer<Ui>, state: &State<i64>) {
         let state = state.clone();
-        cx.node(Ui::new_text).bind(
-            move || state.get(),
-            |ui, &node, value| ui.0.set_number(node, value),
-        );
+        cx.node(Ui::new_text)
+            .bind(move || state.get(), |ui, &node, value| ui.0.set_number(node, value));
     }
 }

@@ -64,20 +64,13 @@ impl Host {
         let root = arena.add_scaffold();
         let recomposer = Recomposer::new();
         let _composition = recomposer.compose(root, content);
-        let mut host = Self {
-            ui: Ui(arena),
-            root,
-            recomposer,
-            _composition,
-        };
+        let mut host = Self { ui: Ui(arena), root, recomposer, _composition };
         host.frame();
         host
     }
 
     pub fn frame(&mut self) {
-        self.recomposer
-            .frame(&mut self.ui, Duration::ZERO)
-            .expect("a frame failed");
+        self.recomposer.frame(&mut self.ui, Duration::ZERO).expect("a frame failed");
     }
 
     pub fn inspect(&self) -> Inspection {

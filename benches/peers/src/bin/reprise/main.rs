@@ -38,10 +38,9 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
     let state = State::new(7_i64);
     Some(match kind {
         Primitive::Read => time_calls(|_| *black_box(&state).peek(), |_, value| value == 7),
-        Primitive::Write => time_calls(
-            |step| black_box(&state).set(step),
-            |step, ()| state.get() == step,
-        ),
+        Primitive::Write => {
+            time_calls(|step| black_box(&state).set(step), |step, ()| state.get() == step)
+        }
         Primitive::DerivedChain => time_derived_chain(&state, size),
         Primitive::SnapshotApply => time_snapshot_apply(size),
     })

@@ -20,24 +20,17 @@ struct Item {
 }
 
 fn new_items(ids: &Range<u32>) -> impl Iterator<Item = Item> {
-    ids.clone().map(|id| Item {
-        id,
-        label: State::new(label(id)),
-    })
+    ids.clone().map(|id| Item { id, label: State::new(label(id)) })
 }
 
 #[composable]
 fn row(cx: &mut Composer<Ui>, id: u32, label: &State<String>, selected: bool) {
     cx.node(Ui::new_box)
-        .set(selected, |ui, &node, selected| {
-            ui.0[node].selected = selected
-        })
+        .set(selected, |ui, &node, selected| ui.0[node].selected = selected)
         .children(|cx| {
             cx.node(move |ui| ui.0.add_text(id.to_string()));
             cx.node(Ui::new_text)
-                .set(label.read().as_str(), |ui, &node, label| {
-                    ui.0.set_text(node, label)
-                });
+                .set(label.read().as_str(), |ui, &node, label| ui.0.set_text(node, label));
         });
 }
 
@@ -46,9 +39,7 @@ fn list(cx: &mut Composer<Ui>, items: &State<Vec<Item>>, selected: &State<u32>) 
     let selected = selected.get();
     cx.node(Ui::new_box).children(|cx| {
         for item in items.read().iter() {
-            cx.key(item.id, |cx| {
-                row(cx, item.id, &item.label, item.id == selected)
-            });
+            cx.key(item.id, |cx| row(cx, item.id, &item.label, item.id == selected));
         }
     });
 }
@@ -63,11 +54,7 @@ impl Rows for List {
     fn new() -> Self {
         let (items, selected) = (State::new(Vec::new()), State::new(NO_ROW));
         let shown = (items.clone(), selected.clone());
-        Self {
-            host: Host::new(move |cx| list(cx, &shown.0, &shown.1)),
-            items,
-            selected,
-        }
+        Self { host: Host::new(move |cx| list(cx, &shown.0, &shown.1)), items, selected }
     }
 
     fn edit(&mut self, edit: &Edit) {
@@ -97,8 +84,7 @@ impl Rows for List {
 
 #[composable]
 fn leaf(cx: &mut Composer<Ui>, state: &State<i64>) {
-    cx.node(Ui::new_text)
-        .set(state.get(), |ui, &node, value| ui.0.set_number(node, value));
+    cx.node(Ui::new_text).set(state.get(), |ui, &node, value| ui.0.set_number(node, value));
 }
 
 pub struct ComposedLeaf;

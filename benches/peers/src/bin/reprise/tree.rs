@@ -73,12 +73,7 @@ impl<L: Leaf> Leaves for Tree<L> {
                 });
             }
         });
-        Self {
-            host,
-            states,
-            flags,
-            leaf: PhantomData,
-        }
+        Self { host, states, flags, leaf: PhantomData }
     }
 
     fn write(&mut self, state: usize, value: i64) {

@@ -42,10 +42,7 @@ where
     let result = cx.state(T::default);
     cx.effect(keys, move |keys| {
         let is_cancelled = Arc::<AtomicBool>::default();
-        let job = Job {
-            result,
-            is_cancelled: is_cancelled.clone(),
-        };
+        let job = Job { result, is_cancelled: is_cancelled.clone() };
         thread::spawn(move || work(keys, &job));
         move || is_cancelled.store(true, Ordering::Relaxed)
     });

@@ -33,10 +33,8 @@ pub(super) fn entry_list(
         let Some(row) = view.row_of(selected.get()) else {
             return false;
         };
-        let opens = matches!(
-            plain(key),
-            Some(KeyCode::Enter | KeyCode::Right | KeyCode::Char('l'))
-        );
+        let opens =
+            matches!(plain(key), Some(KeyCode::Enter | KeyCode::Right | KeyCode::Char('l')));
         if let Some(row) = moved(key, row, scroll.page(), view.ids.len()) {
             selected.set(Some(view.ids[row]));
         } else if opens && view.entry(row).is_folder() {
@@ -52,24 +50,18 @@ pub(super) fn entry_list(
     } else if view.ids.is_empty() {
         notice(cx, "No name matches", focus);
     } else {
-        row(
-            cx,
-            modifier = Modifier::new().weight(1).focus(focus).on_key(on_key),
-            |cx| {
-                lazy_list(
-                    cx,
-                    &scroll,
-                    view.ids.len(),
-                    modifier = Modifier::new().weight(1),
-                    key = clone!(view, move |row| view.ids[row]),
-                    follow = clone!(view, move || view.row_of(selected.get())),
-                    clone!(view, move |cx: &mut Cx, row| entry_row(
-                        cx, &view, row, selected
-                    )),
-                );
-                scrollbar(cx, &scroll);
-            },
-        );
+        row(cx, modifier = Modifier::new().weight(1).focus(focus).on_key(on_key), |cx| {
+            lazy_list(
+                cx,
+                &scroll,
+                view.ids.len(),
+                modifier = Modifier::new().weight(1),
+                key = clone!(view, move |row| view.ids[row]),
+                follow = clone!(view, move || view.row_of(selected.get())),
+                clone!(view, move |cx: &mut Cx, row| entry_row(cx, &view, row, selected)),
+            );
+            scrollbar(cx, &scroll);
+        });
     }
     position(cx, view, selected);
 }
@@ -87,10 +79,7 @@ fn entry_row(cx: &mut Cx, view: &Shared<View>, index: usize, selected: &State<Op
     let found = matched(&name, &view.filter).unwrap_or_default();
     let spans = [
         Span::raw(name[..found.start].to_owned()),
-        Span::styled(
-            name[found.clone()].to_owned(),
-            Style::new().fg(theme.highlight).bold(),
-        ),
+        Span::styled(name[found.clone()].to_owned(), Style::new().fg(theme.highlight).bold()),
         Span::raw(name[found.end..].to_owned() + entry.mark()),
     ];
     let age = entry.modified.map(format::age).unwrap_or_default();
@@ -100,19 +89,11 @@ fn entry_row(cx: &mut Cx, view: &Shared<View>, index: usize, selected: &State<Op
         Some(row) if row == index => Style::new().bg(theme.selection),
         _ => Style::new(),
     });
-    row(
-        cx,
-        modifier = Modifier::new().padding(1, 0).style_with(highlight),
-        |cx| {
-            styled_text(
-                cx,
-                &spans,
-                modifier = Modifier::new().weight(1).style(style),
-            );
-            let details = Modifier::new().width(16).color(theme.muted);
-            text(cx, &format!("{size:>8}{age:>8}"), modifier = details);
-        },
-    );
+    row(cx, modifier = Modifier::new().padding(1, 0).style_with(highlight), |cx| {
+        styled_text(cx, &spans, modifier = Modifier::new().weight(1).style(style));
+        let details = Modifier::new().width(16).color(theme.muted);
+        text(cx, &format!("{size:>8}{age:>8}"), modifier = details);
+    });
 }
 
 /// Where `name` holds the folded `filter`. Folding can change the length of a letter.
@@ -139,15 +120,8 @@ fn position(cx: &mut Cx, view: &Shared<View>, selected: &State<Option<usize>>) {
         "" => format!("{number} of {all}"),
         _ => format!("{number} of {shown} matching, {all} in all"),
     };
-    let line = Modifier::new()
-        .height(1)
-        .padding(2, 0)
-        .color(cx.local(&THEME).muted);
+    let line = Modifier::new().height(1).padding(2, 0).color(cx.local(&THEME).muted);
     boxed(cx, modifier = line, |cx| {
-        text(
-            cx,
-            &label,
-            modifier = Modifier::new().align(Align::End, Align::Start),
-        );
+        text(cx, &label, modifier = Modifier::new().align(Align::End, Align::Start));
     });
 }

@@ -43,13 +43,7 @@ impl Entry {
         modified: Option<SystemTime>,
     ) -> Self {
         let folded = fold(&name.to_string_lossy()).into();
-        Self {
-            name: name.into(),
-            folded,
-            kind,
-            is_link,
-            modified,
-        }
+        Self { name: name.into(), folded, kind, is_link, modified }
     }
 
     pub(crate) fn is_folder(&self) -> bool {

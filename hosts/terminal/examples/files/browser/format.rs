@@ -26,17 +26,7 @@ pub(super) fn age(modified: SystemTime) -> String {
     let Ok(age) = modified.elapsed() else {
         return "ahead".into();
     };
-    let units = [
-        (365 * DAY, "yr"),
-        (30 * DAY, "mo"),
-        (DAY, "d"),
-        (3600, "h"),
-        (60, "min"),
-    ];
-    let unit = units
-        .into_iter()
-        .find(|&(length, _)| age.as_secs() >= length);
-    unit.map_or("now".into(), |(length, name)| {
-        format!("{} {name}", age.as_secs() / length)
-    })
+    let units = [(365 * DAY, "yr"), (30 * DAY, "mo"), (DAY, "d"), (3600, "h"), (60, "min")];
+    let unit = units.into_iter().find(|&(length, _)| age.as_secs() >= length);
+    unit.map_or("now".into(), |(length, name)| format!("{} {name}", age.as_secs() / length))
 }

@@ -39,10 +39,7 @@ pub(super) fn hints(cx: &mut Cx) {
     let theme = cx.local(&THEME);
     let status = (cx.local(&STATUS)).map(|status| Span::styled(status + "   ", theme.highlight));
     let spans = HINTS.map(|(key, action)| {
-        [
-            Span::styled(key, theme.accent),
-            Span::styled(format!(" {action}   "), theme.muted),
-        ]
+        [Span::styled(key, theme.accent), Span::styled(format!(" {action}   "), theme.muted)]
     });
     styled_text(
         cx,

@@ -132,12 +132,7 @@ impl View {
         for (row, &id) in ids.iter().enumerate() {
             rows[id] = row;
         }
-        Shared(Arc::new(Self {
-            entries,
-            filter,
-            ids,
-            rows,
-        }))
+        Shared(Arc::new(Self { entries, filter, ids, rows }))
     }
 
     /// The row that stands for the selected id, unless there are no rows.

@@ -41,19 +41,13 @@ pub(crate) struct Place {
 
 impl Place {
     pub(crate) fn inside(folder: &Path) -> Self {
-        Self {
-            folder: folder.into(),
-            start_on: None,
-        }
+        Self { folder: folder.into(), start_on: None }
     }
 
     /// The folder that holds `path`, starting on it.
     pub(crate) fn around(path: &Path) -> Option<Self> {
         let start_on = path.file_name().map(Into::into);
-        Some(Self {
-            folder: path.parent()?.into(),
-            start_on,
-        })
+        Some(Self { folder: path.parent()?.into(), start_on })
     }
 }
 
@@ -63,22 +57,14 @@ pub(crate) fn browser(cx: &mut Cx, files: &Arc<dyn Files>, start: &Place, quit: 
     let order = cx.state(Order::default);
     let is_light = cx.state(|| false);
     let shows_help = cx.state(|| false);
-    let theme = if is_light.get() {
-        Theme::LIGHT
-    } else {
-        Theme::DARK
-    };
-    let page = Modifier::new()
-        .color(theme.text)
-        .background(theme.background);
+    let theme = if is_light.get() { Theme::LIGHT } else { Theme::DARK };
+    let page = Modifier::new().color(theme.text).background(theme.background);
     cx.provide(&THEME, theme, |cx| {
         column(cx, modifier = page, |cx| {
             let here = place.get();
             title_bar(cx, &here.folder, order.get());
             // Each folder starts afresh, and leaving one cancels its background work.
-            cx.key(here.folder.clone(), |cx| {
-                folder(cx, files, &here, &order, &place)
-            });
+            cx.key(here.folder.clone(), |cx| folder(cx, files, &here, &order, &place));
             help::hints(cx);
         });
         if shows_help.get() {
@@ -112,23 +98,11 @@ fn title_bar(cx: &mut Cx, folder: &Path, order: Order) {
     while text_width(&title) > room && rest.next().is_some() && rest.clone().next().is_some() {
         title = Path::new("…").join(rest.as_path()).display().to_string();
     }
-    let bar = Modifier::new()
-        .height(1)
-        .padding(1, 0)
-        .gap(2)
-        .background(theme.surface);
+    let bar = Modifier::new().height(1).padding(1, 0).gap(2).background(theme.surface);
     row(cx, modifier = bar, |cx| {
         let style = Style::new().fg(theme.accent).bold();
-        text(
-            cx,
-            &title,
-            modifier = Modifier::new().weight(1).style(style),
-        );
-        text(
-            cx,
-            order.label(),
-            modifier = Modifier::new().color(theme.muted),
-        );
+        text(cx, &title, modifier = Modifier::new().weight(1).style(style));
+        text(cx, order.label(), modifier = Modifier::new().color(theme.muted));
     });
 }
 
@@ -192,14 +166,10 @@ fn folder(
 #[composable]
 fn filter_bar(cx: &mut Cx, filter: &State<String>, focus: &Focus, list_focus: &Focus) {
     let (theme, list_focus) = (cx.local(&THEME), list_focus.clone());
-    let bar = Modifier::new()
-        .height(1)
-        .padding(1, 0)
-        .gap(1)
-        .on_key(move |key| {
-            let is_done = matches!(key.code, KeyCode::Enter | KeyCode::Down | KeyCode::Up);
-            is_done.then(|| list_focus.request()).is_some()
-        });
+    let bar = Modifier::new().height(1).padding(1, 0).gap(1).on_key(move |key| {
+        let is_done = matches!(key.code, KeyCode::Enter | KeyCode::Down | KeyCode::Up);
+        is_done.then(|| list_focus.request()).is_some()
+    });
     row(cx, modifier = bar, |cx| {
         text(cx, "/", modifier = Modifier::new().color(theme.muted));
         let field = Modifier::new().weight(1).color(theme.highlight);

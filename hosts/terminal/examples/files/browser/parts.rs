@@ -15,9 +15,7 @@ const SPINNER_STEP: Duration = Duration::from_millis(80);
 
 /// The key, unless Ctrl or Alt is held.
 pub(super) fn plain(key: KeyEvent) -> Option<KeyCode> {
-    (key.modifiers - KeyModifiers::SHIFT)
-        .is_empty()
-        .then_some(key.code)
+    (key.modifiers - KeyModifiers::SHIFT).is_empty().then_some(key.code)
 }
 
 /// Where a key that moves through `count` lines leads from `line`.
@@ -42,25 +40,16 @@ pub(super) fn pane(
     content: impl FnOnce(&mut Cx),
 ) {
     let theme = cx.local(&THEME);
-    let border = if is_active {
-        theme.accent
-    } else {
-        theme.outline
-    };
+    let border = if is_active { theme.accent } else { theme.outline };
     column(cx, modifier = modifier.weight(1).border(border), content);
 }
 
 /// Fills a pane with a short message in its middle.
 #[composable]
 pub(super) fn centred(cx: &mut Cx, modifier: Modifier, content: impl FnOnce(&mut Cx)) {
-    let area = modifier
-        .weight(1)
-        .padding(1, 0)
-        .color(cx.local(&THEME).muted);
+    let area = modifier.weight(1).padding(1, 0).color(cx.local(&THEME).muted);
     let middle = Modifier::new().align(Align::Center, Align::Center).gap(1);
-    boxed(cx, modifier = area, |cx| {
-        row(cx, modifier = middle, content)
-    });
+    boxed(cx, modifier = area, |cx| row(cx, modifier = middle, content));
 }
 
 /// Stands in for a list, and holds its focus.
@@ -85,11 +74,7 @@ pub(super) fn progress(cx: &mut Cx, count: usize, focus: &Focus) {
     let style = Style::new().fg(cx.local(&THEME).accent);
     let spinner = move |canvas: &mut Canvas<'_>| _ = canvas.print(0, 0, SPINNER[step.get()], style);
     centred(cx, Modifier::new().focus(focus), |cx| {
-        boxed(
-            cx,
-            modifier = Modifier::new().width(1).draw(spinner),
-            |_| {},
-        );
+        boxed(cx, modifier = Modifier::new().width(1).draw(spinner), |_| {});
         text(cx, &format!("Reading: {} entries", format::count(count)));
     });
 }

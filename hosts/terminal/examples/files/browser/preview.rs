@@ -41,26 +41,16 @@ pub(super) fn preview(
     view: Option<Shared<View>>,
     selected: &State<Option<usize>>,
 ) {
-    let entry = view
-        .as_ref()
-        .and_then(|view| Some(view.entry(view.row_of(selected.get())?)));
+    let entry = view.as_ref().and_then(|view| Some(view.entry(view.row_of(selected.get())?)));
     let files = files.clone();
     let loaded: State<Arc<Preview>> =
         in_background(cx, (folder, entry), move |(folder, entry), job| {
             let preview = entry.map(|entry| {
                 let path = folder.join(&*entry.name);
-                let read = if entry.is_folder() {
-                    of_folder
-                } else {
-                    of_file
-                };
+                let read = if entry.is_folder() { of_folder } else { of_file };
                 let (remark, lines) =
                     read(&*files, &path).unwrap_or_else(|error| (error.to_string(), vec![]));
-                Preview {
-                    title: entry.name.display().to_string(),
-                    remark,
-                    lines,
-                }
+                Preview { title: entry.name.display().to_string(), remark, lines }
             });
             job.publish(Arc::new(preview.unwrap_or_default()));
         });
@@ -76,48 +66,35 @@ fn preview_pane(cx: &mut Cx, preview: &Arc<Preview>) {
         let top = moved(key, scroll.top(), scroll.page(), count);
         top.inspect(|&top| scroll.scroll_to(top)).is_some()
     });
-    pane(
-        cx,
-        focus.is_held(),
-        Modifier::new().focus(&focus).on_key(on_key),
-        |cx| {
-            row(
+    pane(cx, focus.is_held(), Modifier::new().focus(&focus).on_key(on_key), |cx| {
+        row(cx, modifier = Modifier::new().height(1).padding(1, 0).gap(2), |cx| {
+            text(
                 cx,
-                modifier = Modifier::new().height(1).padding(1, 0).gap(2),
-                |cx| {
-                    text(
-                        cx,
-                        &preview.title,
-                        modifier = Modifier::new().weight(1).style(Style::new().bold()),
-                    );
-                    if count > 0 {
-                        text(
-                            cx,
-                            &preview.remark,
-                            modifier = Modifier::new().color(theme.muted),
-                        );
-                    }
+                &preview.title,
+                modifier = Modifier::new().weight(1).style(Style::new().bold()),
+            );
+            if count > 0 {
+                text(cx, &preview.remark, modifier = Modifier::new().color(theme.muted));
+            }
+        });
+        if count == 0 {
+            return centred(cx, Modifier::new(), |cx| text(cx, &preview.remark));
+        }
+        let preview = preview.clone();
+        row(cx, modifier = Modifier::new().weight(1), |cx| {
+            lazy_list(
+                cx,
+                &scroll,
+                count,
+                modifier = Modifier::new().weight(1),
+                move |cx, index| {
+                    let (margin, line) = preview.lines[index].clone();
+                    styled_text(cx, &[Span::styled(margin, theme.outline), Span::raw(line)]);
                 },
             );
-            if count == 0 {
-                return centred(cx, Modifier::new(), |cx| text(cx, &preview.remark));
-            }
-            let preview = preview.clone();
-            row(cx, modifier = Modifier::new().weight(1), |cx| {
-                lazy_list(
-                    cx,
-                    &scroll,
-                    count,
-                    modifier = Modifier::new().weight(1),
-                    move |cx, index| {
-                        let (margin, line) = preview.lines[index].clone();
-                        styled_text(cx, &[Span::styled(margin, theme.outline), Span::raw(line)]);
-                    },
-                );
-                scrollbar(cx, &scroll);
-            });
-        },
-    );
+            scrollbar(cx, &scroll);
+        });
+    });
 }
 
 type Contents = io::Result<(String, Vec<(String, String)>)>;
@@ -132,9 +109,7 @@ fn of_folder(files: &dyn Files, path: &Path) -> Contents {
     };
     entries.truncate(MOST_ENTRIES);
     sort_by_name(&mut entries);
-    let names = entries
-        .iter()
-        .map(|entry| format!("{}{}", entry.name.display(), entry.mark()));
+    let names = entries.iter().map(|entry| format!("{}{}", entry.name.display(), entry.mark()));
     Ok((remark, names.map(|name| (" ".into(), name)).collect()))
 }
 
@@ -172,24 +147,10 @@ fn hex_lines(bytes: &[u8]) -> Vec<(String, String)> {
     let line = |(offset, bytes): (usize, &[u8])| {
         let hex = String::from_iter(bytes.iter().map(|byte| format!("{byte:02x} ")));
         let letter = |&byte: &u8| {
-            if byte.is_ascii_graphic() {
-                byte.into()
-            } else {
-                '·'
-            }
+            if byte.is_ascii_graphic() { byte.into() } else { '·' }
         };
-        let (letters, width) = (
-            String::from_iter(bytes.iter().map(letter)),
-            3 * BYTES_IN_A_LINE,
-        );
-        (
-            format!(" {offset:04x}  "),
-            format!("{hex:width$} {letters}"),
-        )
+        let (letters, width) = (String::from_iter(bytes.iter().map(letter)), 3 * BYTES_IN_A_LINE);
+        (format!(" {offset:04x}  "), format!("{hex:width$} {letters}"))
     };
-    (0..)
-        .step_by(BYTES_IN_A_LINE)
-        .zip(bytes.chunks(BYTES_IN_A_LINE))
-        .map(line)
-        .collect()
+    (0..).step_by(BYTES_IN_A_LINE).zip(bytes.chunks(BYTES_IN_A_LINE)).map(line).collect()
 }

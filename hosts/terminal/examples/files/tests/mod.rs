@@ -15,12 +15,7 @@ fn folder(entries: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, contents) in entries {
         let path = folder.path().join(name);
-        if name.ends_with('/') {
-            fs::create_dir(path)
-        } else {
-            fs::write(path, contents)
-        }
-        .unwrap();
+        if name.ends_with('/') { fs::create_dir(path) } else { fs::write(path, contents) }.unwrap();
     }
     folder
 }

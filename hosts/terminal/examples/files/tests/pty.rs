@@ -42,12 +42,7 @@ impl Pty {
         let (pty, pts) = blocking::open().unwrap();
         pty.resize(Size::new(20, 100)).unwrap();
         let child = blocking::Command::new(env::current_exe().unwrap())
-            .args([
-                "--exact",
-                "--nocapture",
-                "--quiet",
-                thread::current().name().unwrap(),
-            ])
+            .args(["--exact", "--nocapture", "--quiet", thread::current().name().unwrap()])
             .envs([(IS_CHILD, "1"), ("RUST_BACKTRACE", "0"), ("NO_COLOR", "")])
             .current_dir(folder)
             .spawn(pts)
@@ -61,13 +56,7 @@ impl Pty {
             }
         });
         let parser = Parser::new(20.try_into().unwrap(), 100.try_into().unwrap(), 0);
-        Self {
-            child,
-            pty,
-            output,
-            parser,
-            written: Vec::new(),
-        }
+        Self { child, pty, output, parser, written: Vec::new() }
     }
 
     pub(super) fn send(&mut self, keys: &str) -> &mut Self {
@@ -85,11 +74,7 @@ impl Pty {
     pub(super) fn wait_until(&mut self, what: &str, holds: impl Fn(&Screen) -> bool) -> &mut Self {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self.parser.screen()) {
-            assert!(
-                self.receive(deadline).is_ok(),
-                "no {what:?} on:\n{}",
-                self.contents()
-            );
+            assert!(self.receive(deadline).is_ok(), "no {what:?} on:\n{}", self.contents());
         }
         self
     }
@@ -104,9 +89,7 @@ impl Pty {
     pub(super) fn wait_for_names(&mut self, names: &[&str]) -> &mut Self {
         self.wait_until(&names.join(", "), |screen| {
             let lines = screen.rows(2, 28).skip(3).take(names.len());
-            lines
-                .map(|line| line.trim_end().to_owned())
-                .eq(names.iter().copied())
+            lines.map(|line| line.trim_end().to_owned()).eq(names.iter().copied())
         })
     }
 
@@ -115,12 +98,7 @@ impl Pty {
     pub(super) fn finish(&mut self) -> (ExitStatus, String) {
         let deadline = Instant::now() + PATIENCE;
         let end = std::iter::repeat_with(|| self.receive(deadline)).find_map(Result::err);
-        assert_eq!(
-            end,
-            Some(RecvTimeoutError::Disconnected),
-            "{}",
-            self.contents()
-        );
+        assert_eq!(end, Some(RecvTimeoutError::Disconnected), "{}", self.contents());
         let screen = self.parser.screen();
         assert!(!(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste()));
         let modes = tcgetattr(&*self.pty).unwrap().local_modes;

@@ -20,10 +20,7 @@ fn fragile(cx: &mut Cx) {
     assert!(last.get() != 'c', "broken composable");
     column(cx, modifier = draw, |cx| {
         text(cx, &format!("ready {}", last.get()));
-        cx.boundary(
-            |_| assert!(last.get() != 'b', "broken part"),
-            |cx, _| text(cx, "caught"),
-        );
+        cx.boundary(|_| assert!(last.get() != 'b', "broken part"), |cx, _| text(cx, "caught"));
     });
     shortcuts(cx, move |key| match key.code {
         KeyCode::Char('k') => panic!("broken handler"),
@@ -34,11 +31,7 @@ fn fragile(cx: &mut Cx) {
 }
 
 fn start_fragile() -> Pty {
-    in_child(|| {
-        reprise_terminal::run(&State::new(false), fragile)
-            .is_err()
-            .into()
-    });
+    in_child(|| reprise_terminal::run(&State::new(false), fragile).is_err().into());
     let mut terminal = Pty::spawn(Path::new("."));
     terminal.wait_for("ready");
     terminal
@@ -46,28 +39,19 @@ fn start_fragile() -> Pty {
 
 #[test]
 fn a_panic_restores_the_terminal_and_then_shows_its_message() {
-    for (key, code, message) in [
-        ("c", 1, "broken composable"),
-        ("d", 101, "broken draw"),
-        ("k", 101, "broken handler"),
-    ] {
+    for (key, code, message) in
+        [("c", 1, "broken composable"), ("d", 101, "broken draw"), ("k", 101, "broken handler")]
+    {
         let (status, shown) = start_fragile().send(key).finish();
         assert_eq!(status.code(), Some(code));
-        assert!(
-            shown.contains(message) && !shown.contains("ready"),
-            "{shown}"
-        );
+        assert!(shown.contains(message) && !shown.contains("ready"), "{shown}");
     }
 }
 
 #[test]
 fn a_panic_that_a_boundary_catches_leaves_the_app_running() {
     let mut terminal = start_fragile();
-    terminal
-        .send("b")
-        .wait_for("caught")
-        .send("x")
-        .wait_for("ready x");
+    terminal.send("b").wait_for("caught").send("x").wait_for("ready x");
     terminal.wait_until("the alternate screen", vt100::Screen::alternate_screen);
     let (_, shown) = terminal.send("k").finish();
     assert!(shown.contains("broken part"), "{shown}");

@@ -31,9 +31,7 @@ fn a_match_is_marked_in_whole_characters_whatever_their_case() {
     let mut terminal = browse(folder.path());
     terminal.send("/İE").wait_for_names(&["İİe\u{301}x", ""]);
     terminal.wait_until("two bold letters", |screen| {
-        (2..6)
-            .map(|column| screen.cell(3, column).unwrap().bold())
-            .eq([false, true, true, false])
+        (2..6).map(|column| screen.cell(3, column).unwrap().bold()).eq([false, true, true, false])
     });
 }
 
@@ -43,9 +41,7 @@ fn control_characters_in_names_and_files_are_shown_as_text() {
     let folder = folder(&[("a\x1b]0;x\x07\n", "\x1b]0;y\x07\u{9b}2J\u{202e}")]);
     fs::write(folder.path().join(OsStr::from_bytes(b"b\xff")), b"caf\xe9").unwrap();
     let mut terminal = browse(folder.path());
-    terminal
-        .wait_for("a␛]0;x␇␊")
-        .wait_for(r"␛]0;y␇\u{9b}2J\u{202e}");
+    terminal.wait_for("a␛]0;x␇␊").wait_for(r"␛]0;y␇\u{9b}2J\u{202e}");
     terminal.send("j").wait_for("1  caf").send("q").finish();
     let written = String::from_utf8(terminal.written.clone()).unwrap();
     assert!(written.contains('\u{fffd}'));
@@ -68,19 +64,10 @@ fn what_cannot_be_read_says_why_and_can_be_left() {
         allow(name, mode).unwrap();
     }
     let mut terminal = browse(folder.path());
-    terminal
-        .send("\r")
-        .wait_for("/locked")
-        .wait_until("the reason", |screen| {
-            screen
-                .rows(0, 50)
-                .any(|line| line.contains("Permission denied"))
-        });
-    terminal
-        .send(LEFT)
-        .wait_for("1 of 3")
-        .send("j")
-        .wait_for("anyone");
+    terminal.send("\r").wait_for("/locked").wait_until("the reason", |screen| {
+        screen.rows(0, 50).any(|line| line.contains("Permission denied"))
+    });
+    terminal.send(LEFT).wait_for("1 of 3").send("j").wait_for("anyone");
     terminal.send("j").wait_for("Permission denied");
     allow("locked", 0o755).unwrap();
 }
@@ -103,32 +90,17 @@ fn links_that_loop_or_dangle_are_listed_and_explained() {
 #[test]
 fn the_preview_reads_no_pipe_or_device_and_only_the_start_of_a_huge_file() {
     be_the_browser();
-    let folder = folder(&[
-        ("b", "\x7fELF\0\x01"),
-        ("e", ""),
-        ("f", &"word ".repeat(200_000)),
-    ]);
+    let folder = folder(&[("b", "\x7fELF\0\x01"), ("e", ""), ("f", &"word ".repeat(200_000))]);
     mkfifoat(CWD, folder.path().join("a"), Mode::RWXU).unwrap();
     symlink("/dev/null", folder.path().join("c")).unwrap();
-    File::create(folder.path().join("d"))
-        .unwrap()
-        .set_len(100_000_000_000)
-        .unwrap();
+    File::create(folder.path().join("d")).unwrap().set_len(100_000_000_000).unwrap();
     let mut terminal = browse(folder.path());
     terminal.wait_for("Not a regular file");
-    terminal
-        .send("j")
-        .wait_for("0000  7f 45 4c 46 00 01        ·ELF··");
+    terminal.send("j").wait_for("0000  7f 45 4c 46 00 01        ·ELF··");
     terminal.send("j").wait_for("Not a regular file");
-    terminal
-        .send("j")
-        .wait_for("100 GB")
-        .wait_for("binary, first 4.0 kB");
+    terminal.send("j").wait_for("100 GB").wait_for("binary, first 4.0 kB");
     terminal.send("j").wait_for("Empty file");
-    terminal
-        .send("j")
-        .wait_for("text, first 256 kB")
-        .wait_for("1  word word");
+    terminal.send("j").wait_for("text, first 256 kB").wait_for("1  word word");
 }
 
 #[test]
@@ -137,8 +109,5 @@ fn a_missing_path_is_an_error_that_names_it() {
     let folder = folder(&[]);
     let (status, shown) = Pty::spawn(folder.path()).finish();
     assert_eq!(status.code(), Some(1));
-    assert!(
-        shown.contains("files: no␛[2Jwhere: No such file"),
-        "{shown}"
-    );
+    assert!(shown.contains("files: no␛[2Jwhere: No such file"), "{shown}");
 }
