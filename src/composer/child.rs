@@ -150,7 +150,9 @@ impl Core {
                 return false;
             };
             let (parent, attached) = self.owner_of(anchor);
-            if !attached
+            let above = attached.then(|| &self.units[parent.index()]);
+            // An item that is out of date is composed by the next layout, and its children after it.
+            if above.is_none_or(|unit| unit.ready && matches!(unit.ticket.mount, Mount::Item(_)))
                 || ticket.tie() == Tie::Evicted
                 || self.follows(ticket, anchor) && self.holds_back_changes(parent)
             {

@@ -381,6 +381,29 @@ fn the_popups_of_an_item_arrive_change_and_leave_in_its_layout() {
 }
 
 #[test]
+fn a_popup_waits_for_the_layout_of_its_item_when_both_are_out_of_date() {
+    let (mut scene, list) = list();
+    let state = State::new(1);
+    let content = |_| {
+        clone!(state, move |cx: &mut Cx| {
+            let passed = state.get();
+            cx.portal(
+                |tree| tree.create("layer"),
+                clone!(state, move |_| log(state.get() - passed)),
+            );
+        })
+    };
+    try_lay_out(&mut scene, &list, &[1], content).unwrap();
+    assert_log(&["0"]);
+    state.set(2);
+    assert!(scene.frame());
+    assert_log(&[]);
+    try_lay_out(&mut scene, &list, &[1], content).unwrap();
+    assert_log(&["0"]);
+    scene.assert_idle();
+}
+
+#[test]
 fn a_failed_popup_of_an_item_is_an_error_of_the_frame_and_not_of_the_item() {
     let (mut scene, list) = list();
     let content = |cx: &mut Cx| {
