@@ -98,7 +98,7 @@ impl Core {
         body: BoxedBody,
     ) -> ScopeId {
         let segment = self.create_scope(info, body);
-        self.insert(Entry::Link { segment, data: Group::Scope { site, closures } });
+        self.insert(|| Entry::Link { segment, data: Group::Scope { site, closures } });
         self.marks |= Marks::BRANCHING;
         segment
     }

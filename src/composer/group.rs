@@ -13,6 +13,7 @@ use super::erased::Erased;
 use super::info::{Info, Site};
 use super::layout::{self, Entry, fingerprint, same_site};
 use super::matching::Unclaimed;
+use super::scope::Marks;
 use crate::slot_table::Exit;
 
 /// The ordinal of groups that are not branches of control flow.
@@ -45,7 +46,11 @@ impl Core {
     pub(super) fn close(&mut self, opened: Opened) {
         let interrupted = self.note_exit();
         self.settle_children(interrupted);
-        self.cursor.exit(&mut self.table, opened.exit);
+        if self.marks.contains(Marks::RESTRUCTURED) {
+            self.cursor.exit(&mut self.table, opened.exit);
+        } else {
+            self.cursor.leave(opened.exit);
+        }
         // `settle_children` has emptied the field, so there is nothing to drop.
         mem::forget(mem::replace(&mut self.unclaimed, opened.outer_unclaimed));
     }
@@ -66,8 +71,8 @@ impl Core {
     }
 
     #[inline]
-    pub(super) fn open_new(&mut self, group: layout::Group) -> Opened {
-        self.insert(Entry::empty_group(group));
+    pub(super) fn open_new(&mut self, group: impl FnOnce() -> layout::Group) -> Opened {
+        self.insert(|| Entry::empty_group(group()));
         self.open(1)
     }
 
@@ -76,7 +81,7 @@ impl Core {
             |_| fingerprint(site, ordinal),
             |group| matches!(group, layout::Group::Branch { site: s, ordinal: o } if *o == ordinal && same_site(s, site)),
         )
-        .unwrap_or_else(|| self.open_new(layout::Group::Branch { site, ordinal }))
+        .unwrap_or_else(|| self.open_new(|| layout::Group::Branch { site, ordinal }))
     }
 
     fn open_inline(&mut self, site: Site, info: &'static Info) -> Opened {
@@ -84,7 +89,7 @@ impl Core {
             |_| fingerprint(site, 0),
             |group| matches!(group, layout::Group::Inline { site: s, info: i } if std::ptr::eq(*i, info) && same_site(s, site)),
         )
-        .unwrap_or_else(|| self.open_new(layout::Group::Inline { site, info }));
+        .unwrap_or_else(|| self.open_new(|| layout::Group::Inline { site, info }));
         self.begin_inline_call(site, info);
         opened
     }
@@ -123,7 +128,7 @@ impl Core {
     #[inline(never)]
     fn open_new_keyed<K: Hash + 'static>(&mut self, site: Site, key: K) -> Opened {
         let fingerprint = self.key_fingerprint(site, &key);
-        self.open_new(layout::Group::Keyed { site, fingerprint, key: Erased::new(key) })
+        self.open_new(|| layout::Group::Keyed { site, fingerprint, key: Erased::new(key) })
     }
 
     #[inline]

@@ -260,12 +260,14 @@ impl Core {
 
     fn store_hook(&mut self, site: Site, replace: bool, hook: Rc<Hook>) {
         if !replace {
-            self.insert(Entry::Slot(Slot::Effect(Effect {
-                site,
-                hook: None,
-                element: None,
-                pending: false,
-            })));
+            self.insert(|| {
+                Entry::Slot(Slot::Effect(Effect {
+                    site,
+                    hook: None,
+                    element: None,
+                    pending: false,
+                }))
+            });
             self.marks |= Marks::BRANCHING;
         }
         if let Some(effect) = self.renew_effect() {

@@ -114,9 +114,10 @@ impl Core {
 
     /// Inserts a new entry at the cursor.
     #[inline(always)]
-    pub(super) fn insert(&mut self, entry: Entry) {
+    pub(super) fn insert(&mut self, build: impl FnOnce() -> Entry) {
         self.restructure();
-        self.cursor.insert(&mut self.table, 0, entry);
+        self.table.insert_with(self.cursor.segment, self.cursor.index, build);
+        self.cursor.end += 1;
     }
 
     /// Ends the open group's matching. What no call has claimed is removed, unless the group was

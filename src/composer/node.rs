@@ -335,7 +335,7 @@ impl Core {
         factory: Erased<dyn Factory, 1>,
     ) -> Opened {
         let node = NodeMarks { status: NodeStatus::Settled, inactive: false, reuse };
-        self.open_new(layout::Group::Node { site, factory, element: None, node })
+        self.open_new(|| layout::Group::Node { site, factory, element: None, node })
     }
 
     #[inline]
@@ -354,11 +354,9 @@ impl Core {
                 tree: PhantomData,
             };
             let (node, status) = (Handle::MISSING, PropertyStatus::Pending);
-            self.insert(Entry::Slot(Slot::Property {
-                setter: Erased::new(property),
-                node,
-                status,
-            }));
+            self.insert(|| {
+                Entry::Slot(Slot::Property { setter: Erased::new(property), node, status })
+            });
         } else if let Some(Entry::Slot(Slot::Property { setter, status, .. })) =
             self.cursor.peek_mut(&mut self.table)
             && let Some(property) = setter.downcast_mut::<Property<A, I::Kept, F, U>>()

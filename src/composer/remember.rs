@@ -120,7 +120,7 @@ impl Core {
                 Entry::Slot(Slot::Value { value: None, .. }) => {}
                 former => self.changes().discard(former),
             },
-            None => self.insert(entry),
+            None => self.insert(|| entry),
         }
     }
 }

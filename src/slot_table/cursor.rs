@@ -1,3 +1,5 @@
+use std::num::NonZeroU64;
+
 use super::entry::{Entry, SegmentId};
 use super::gap_buffer::narrow;
 use super::table::SlotTable;
@@ -12,19 +14,23 @@ pub(crate) struct Cursor {
 }
 
 /// The way back out of a group that a cursor has entered.
+///
+/// It is one word, so that it is passed in a register. The low half is the index of the group's
+/// first child. The high half counts the entries of the outer group that follow this one, which
+/// edits inside leave true. Each is at most the length of the segment, which fits.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Exit {
-    header: u32,
-    /// The entries of the outer group that follow this one. Edits inside leave it true.
-    following: u32,
-    len: u32,
-}
+pub(crate) struct Exit(NonZeroU64);
 
 impl Exit {
     /// The index of the group's own entry.
     #[inline]
     pub(crate) fn header(self) -> usize {
-        self.header as usize
+        self.0.get() as u32 as usize - 1
+    }
+
+    #[inline]
+    fn following(self) -> usize {
+        (self.0.get() >> 32) as usize
     }
 }
 
@@ -84,9 +90,9 @@ impl Cursor {
     #[inline]
     pub(crate) fn enter(&mut self, len: usize) -> Exit {
         let end = self.index + len;
-        // Each is at most the length of the segment, which fits.
-        let exit =
-            Exit { header: self.index as u32, following: (self.end - end) as u32, len: len as u32 };
+        let exit = Exit(
+            NonZeroU64::MIN.saturating_add(self.index as u64 | ((self.end - end) as u64) << 32),
+        );
         (self.index, self.end) = (self.index + 1, end);
         exit
     }
@@ -94,19 +100,16 @@ impl Cursor {
     /// Steps to just after the group, keeping whatever it has not visited.
     #[inline]
     pub(crate) fn exit<G, S, D>(&mut self, table: &mut SlotTable<G, S, D>, exit: Exit) {
-        let new_len = self.end - exit.header();
-        if new_len != exit.len as usize
-            && let Some(Entry::Group { len, .. }) = table.entry_mut(self.segment, exit.header())
-        {
-            *len = narrow(new_len);
+        if let Some(Entry::Group { len, .. }) = table.entry_mut(self.segment, exit.header()) {
+            *len = narrow(self.end - exit.header());
         }
         self.leave(exit);
     }
 
     /// Like [`exit`](Self::exit), for a group whose length has not changed.
     #[inline]
-    pub(super) fn leave(&mut self, exit: Exit) {
+    pub(crate) fn leave(&mut self, exit: Exit) {
         self.index = self.end;
-        self.end += exit.following as usize;
+        self.end += exit.following();
     }
 }

@@ -180,12 +180,26 @@ impl<G, S, D> SlotTable<G, S, D> {
     /// Inserts one entry. The lengths of the groups around it are the caller's to mend.
     #[inline(always)]
     pub(crate) fn insert_at(&mut self, id: SegmentId, index: usize, entry: Entry<G, S>) {
-        if let Some(child) = entry.link() {
+        self.insert_with(id, index, || entry);
+    }
+
+    /// Like [`insert_at`](Self::insert_at), and builds the entry in its cell. `build` must not panic.
+    #[inline(always)]
+    pub(crate) fn insert_with(
+        &mut self,
+        id: SegmentId,
+        index: usize,
+        build: impl FnOnce() -> Entry<G, S>,
+    ) {
+        let cell = self.add_cell(id, index);
+        let entry = build();
+        let link = entry.link();
+        // The cell is empty, so there is nothing to drop.
+        mem::forget(cell.replace(entry));
+        if let Some(child) = link {
             let child = self.segment_mut(child);
             (child.parent, child.position) = (Some(id), narrow(index));
         }
-        // The cell is empty, and saying so lets the entry be built in place.
-        mem::forget(self.add_cell(id, index).replace(entry));
     }
 
     #[inline]
