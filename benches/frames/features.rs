@@ -76,9 +76,10 @@ pub(crate) fn reused_row(criterion: &mut Criterion) {
 /// Prints by how much slices overrun a budget. Criterion's averages would hide the worst ones.
 pub(crate) fn budget() {
     const ROWS: u64 = 100_000;
+    const PAGE: u64 = 200;
     #[composable]
     fn page(cx: &mut Composer<Ui>, first: u64) {
-        (first..first + 1000).for_each(|id| cx.key(id, |cx| rich_row(cx, id)));
+        (first..first + PAGE).for_each(|id| cx.key(id, |cx| rich_row(cx, id)));
     }
     // It takes many seconds, so it runs only when it is named.
     if !std::env::args().any(|argument| argument == "budget") {
@@ -87,7 +88,9 @@ pub(crate) fn budget() {
     let list = StateList::from_iter(0..ROWS);
     report_slices("one loop", |cx| (0..ROWS).for_each(|id| cx.key(id, |cx| rich_row(cx, id))));
     report_slices("items", move |cx| cx.items(&list, |id| *id, |cx, id| rich_row(cx, *id)));
-    report_slices("pages of 1,000", |cx| (0..ROWS).step_by(1000).for_each(|first| page(cx, first)));
+    report_slices("pages of 200", |cx| {
+        (0..ROWS).step_by(PAGE as usize).for_each(|first| page(cx, first))
+    });
 }
 
 fn report_slices(shape: &str, content: impl Fn(&mut Composer<Ui>) + Clone + 'static) {

@@ -74,15 +74,16 @@ fn replace_if_different<P: Clone + PartialEq>(kept: &mut P, new: &P) -> bool {
 struct Place<A, P> {
     movable: Movable<A, P>,
     argument: P,
-    /// The instance that it last called, and its own environment then.
-    settled: Option<(Anchor, Rc<Env>)>,
+    /// Its own environment when it last called an instance, and the one that it gave that. The
+    /// instance itself would not do: it may have been elsewhere since.
+    settled: Option<(Rc<Env>, Rc<Env>)>,
 }
 
 impl<A, P> Place<A, P> {
     /// Whether the environment that `instance` has run in is as good as the one here.
     fn suits(&self, instance: ScopeId, core: &Core) -> bool {
         match &self.settled {
-            Some((settled, seen)) if *settled == core.table.anchor_of(instance) => {
+            Some((seen, given)) if Rc::ptr_eq(given, &core.table[instance].env) => {
                 Rc::ptr_eq(seen, &core.env)
             }
             _ => core.table[instance].env.is_equivalent(&core.env),
@@ -108,11 +109,10 @@ impl<A: 'static, P: Clone + PartialEq + 'static> Body for Place<A, P> {
             |_, argument| Instance::new(self.movable.clone(), argument.clone()),
             |_, instance, argument| replace_if_different(&mut instance.argument, argument),
         );
-        let anchor = core.table.anchor_of(id);
         if present.is_none() {
-            instances.add(anchor, &core.table);
+            instances.add(core.table.anchor_of(id), &core.table);
         }
-        self.settled = Some((anchor, env));
+        self.settled = Some((env, core.env.clone()));
         core.call(id);
     }
 }
