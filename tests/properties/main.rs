@@ -8,7 +8,7 @@
 //! | `REPRISE_SCALE` | Runs this many times as much. |
 //! | `REPRISE_SEED` | The first seed, which a failure prints. |
 //!
-//! Over ten million frames, and a million mount and unmount cycles:
+//! Over ten million frames:
 //!
 //! ```text
 //! REPRISE_SCALE=1000 cargo test --release --test properties -- --nocapture
@@ -25,6 +25,5 @@ mod program;
 mod random_programs;
 mod script;
 mod search;
-mod soak;
 mod stage;
 mod world;

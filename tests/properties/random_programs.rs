@@ -14,6 +14,13 @@ fn every_frame_equals_the_model() {
     search(150, |rng| case(rng, 24, 12, false), |case| run(case, Faults::default()).frames);
 }
 
+/// In this case movable content fails again to a boundary that already shows its fallback.
+#[test]
+fn a_frame_ends_when_a_boundary_cannot_discard_what_fails() {
+    let case = case(&mut Rng::with_seed(31169), 24, 12, false);
+    assert!(run(&case, Faults::default()).frames > 0);
+}
+
 #[test]
 fn every_frame_of_wide_lists_equals_the_model() {
     search(30, |rng| case(rng, 12, 12, true), |case| run(case, Faults::default()).frames);

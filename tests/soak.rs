@@ -1,10 +1,11 @@
 //! Mounting and unmounting for ever takes no more memory than doing it a few times.
+//!
+//! It is a program of its own: memory is counted by thread, and another test's open snapshot would
+//! free old values on that test's thread. `REPRISE_SCALE` multiplies the number of cycles.
 
 use std::time::Duration;
 
 use reprise::prelude::*;
-
-use crate::search::scaled;
 
 type Ui = Tree<u64>;
 
@@ -77,7 +78,8 @@ fn mount_and_unmount_cycles_keep_memory_flat() {
         }
     };
     cycles(WARM_UP);
-    let count = scaled(1000);
+    let count =
+        1000 * std::env::var("REPRISE_SCALE").map_or(1, |scale| scale.parse::<u64>().unwrap());
     let growth = allocation_counter::measure(|| cycles(count)).bytes_current;
     assert!(growth <= SLACK_BYTES, "{count} cycles have kept {growth} bytes");
 }
