@@ -78,6 +78,11 @@ impl Runtime {
         let mut batch = core.end_own_round(unit_of(ticket)?);
         core.select(&mut batch, &ticket.target);
         if batch.is_empty() {
+            // One that is back with the frames needs one, in which its partners can catch up.
+            if !ticket.is_manual() {
+                core.schedule(unit_of(ticket)?);
+                core.unblock(true);
+            }
             let has_partners = !core.units[unit_of(ticket)?.index()].changes.partners.is_empty();
             return Err(match ticket.error() {
                 None if has_partners => Error::misuse(
