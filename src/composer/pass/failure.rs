@@ -105,7 +105,8 @@ impl Core {
     #[cold]
     pub(super) fn recover(&mut self, base: usize) -> bool {
         let owner = self.pass.failure.as_ref().and_then(|failure| failure.boundary.as_ref());
-        // One that has an error already would not discard the culprit, which would fail for ever.
+        // Below a failed scope in moved content, a scope may still name its former boundary. If that
+        // has an error already, running its owner would not discard the culprit, and would never end.
         let owner = owner.filter(|boundary| !boundary.has_error());
         let owner = owner.and_then(|boundary| self.table.resolve(boundary.owner()));
         if owner.and_then(|owner| self.depth_of(owner)).is_none_or(|depth| depth < base) {
