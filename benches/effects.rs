@@ -1,5 +1,8 @@
 //! What tasks, locals and `items` add to a frame, on a tree that costs nothing.
 
+#[path = "common/void.rs"]
+mod void;
+
 use std::hint::black_box;
 use std::task::Waker;
 use std::time::{Duration, Instant};
@@ -8,18 +11,10 @@ use criterion::{BenchmarkId, Criterion};
 use reprise::NextFrame;
 use reprise::prelude::*;
 
+use crate::void::Void;
+
 const MANY: u32 = 100_000;
 const HOUR: Duration = Duration::from_secs(3600);
-
-struct Void;
-
-impl Applier for Void {
-    type Node = ();
-
-    fn insert(&mut self, (): &(), _: usize, (): &()) {}
-    fn remove(&mut self, (): &(), _: usize, _: usize) {}
-    fn move_range(&mut self, (): &(), _: usize, _: usize, _: usize) {}
-}
 
 type Cx = Composer<Void>;
 

@@ -8,17 +8,7 @@ use reprise::prelude::*;
 
 use crate::app::{App, Ui, column, number, rich_row};
 use crate::shapes::time_steps;
-
-/// Keeps nothing, so that only the runtime's cost shows.
-struct Void;
-
-impl Applier for Void {
-    type Node = ();
-
-    fn insert(&mut self, (): &(), _: usize, (): &()) {}
-    fn remove(&mut self, (): &(), _: usize, _: usize) {}
-    fn move_range(&mut self, (): &(), _: usize, _: usize, _: usize) {}
-}
+use crate::void::Void;
 
 pub(crate) fn one_node_among_many(criterion: &mut Criterion) {
     #[composable]

@@ -3,6 +3,8 @@
 mod app;
 mod features;
 mod shapes;
+#[path = "../common/void.rs"]
+mod void;
 
 fn main() {
     let criterion = &mut criterion::Criterion::default().configure_from_args();
