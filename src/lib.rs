@@ -43,9 +43,9 @@ pub use applier::{
 
 mod snapshot;
 pub use snapshot::{
-    ApplyError, ChangeListener, Derived, FrozenList, FrozenMap, FrozenSet, ListIter,
-    MutableSnapshot, NeverEqual, Observer, PointerIdentity, Policy, Ref, Snapshot, Splice, State,
-    StateId, StateInfo, StateList, StateMap, StateSet, StateStream, StructuralEquality,
+    ApplyError, ChangeListener, Derived, FrozenList, FrozenMap, FrozenSet, ListIter, MapIter,
+    MutableSnapshot, NeverEqual, Observer, PointerIdentity, Policy, Ref, SetIter, Snapshot, Splice,
+    State, StateId, StateInfo, StateList, StateMap, StateSet, StateStream, StructuralEquality,
     ThreadDerived, ThreadState, global, on_change, state_stream, transact, try_transact, untracked,
 };
 
@@ -58,6 +58,7 @@ mod invariant;
 #[cfg(feature = "live-literals")]
 pub mod live;
 mod recomposer;
+mod sealed;
 mod slot_table;
 mod sorting;
 mod trace;
@@ -81,7 +82,7 @@ pub use slot_table::{Anchor, SlotError, SlotItem, SlotReader, SlotTable, SlotWri
 #[cfg(feature = "serde")]
 mod saveable;
 #[cfg(feature = "serde")]
-pub use saveable::{Problem, ProblemKind, RestoreError, Saver, StateHolder, StateRegistry};
+pub use saveable::{RestoreError, SaveProblem, SaveProblemKind, Saver, StateHolder, StateRegistry};
 
 mod attribute {
     #[cfg(not(any(feature = "inspect", feature = "live-literals")))]

@@ -9,7 +9,7 @@ use super::permutation::Run;
 use crate::sorting::sort_by_number;
 
 /// The arguments of one [`Applier::move_range`](super::Applier::move_range) call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
     /// The index of the first moved child before the move.
     pub from: usize,

@@ -88,13 +88,9 @@ impl<T> Tree<T> {
     }
 
     /// The number of nodes that are not released, attached or not, the root included.
+    #[expect(clippy::len_without_is_empty, reason = "a tree always has its root")]
     pub fn len(&self) -> usize {
         self.entries.len()
-    }
-
-    /// Whether the root is the only node.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 1
     }
 
     /// Whether `node` has not been released.
@@ -113,18 +109,30 @@ impl<T> Tree<T> {
     }
 
     /// The children of `node`, in order.
+    ///
+    /// # Panics
+    ///
+    /// If `node` has been released.
     #[track_caller]
     pub fn children(&self, node: NodeId) -> &[NodeId] {
         &self.entry(node).children
     }
 
     /// The parent of `node`, unless it is the root or detached.
+    ///
+    /// # Panics
+    ///
+    /// If `node` has been released.
     #[track_caller]
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
         self.entry(node).parent.filter(|&parent| self.contains(parent))
     }
 
     /// Visits `top` and everything below it in document order, each with its depth below `top`.
+    ///
+    /// # Panics
+    ///
+    /// If `top` has been released.
     pub fn walk(&self, top: NodeId) -> impl Iterator<Item = (NodeId, usize)> {
         let mut pending = vec![(top, 0)];
         std::iter::from_fn(move || {

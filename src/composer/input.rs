@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use compact_str::CompactString;
 
+use crate::sealed::Sealed;
 use crate::snapshot::{
     Derived, Ref, State, StateList, StateMap, StateSet, ThreadDerived, ThreadState,
 };
@@ -27,7 +28,7 @@ use crate::snapshot::{
 /// | the [`Ref`] from `state.read()` | with `==` | `&T` | a clone of the `T` |
 /// | an `Option` or a tuple of inputs | part by part | the same shape | the same shape |
 ///
-/// Pass a type of your own by reference: it needs `Clone` and `PartialEq`.
+/// The trait is sealed. Pass a type of your own by reference: it needs `Clone` and `PartialEq`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a key or a node property",
     note = "pass it by reference: `&T` works for any `T: Clone + PartialEq`"
@@ -35,6 +36,9 @@ use crate::snapshot::{
 pub trait Input {
     #[doc(hidden)]
     type Kept: Kept;
+
+    #[doc(hidden)]
+    const SEALED: Sealed;
 
     #[doc(hidden)]
     fn matches(&self, kept: &Self::Kept) -> bool;
@@ -72,6 +76,7 @@ macro_rules! plain_inputs {
     ($same:expr; $($type:ty),+) => {$(
         impl Input for $type {
             type Kept = Self;
+            const SEALED: Sealed = Sealed;
 
             #[inline]
             fn matches(&self, kept: &Self) -> bool {
@@ -142,6 +147,7 @@ macro_rules! text_inputs {
     ($($type:ty),+) => {$(
         impl Input for $type {
             type Kept = Text;
+            const SEALED: Sealed = Sealed;
 
             #[inline]
             fn matches(&self, kept: &Text) -> bool {
@@ -190,6 +196,7 @@ macro_rules! copied_inputs {
     ($([$($generics:tt)*] $input:ty => $target:ty),+) => {$(
         impl<$($generics)*> Input for $input {
             type Kept = Copied<$target>;
+            const SEALED: Sealed = Sealed;
 
             #[inline]
             fn matches(&self, kept: &Self::Kept) -> bool {
@@ -222,6 +229,7 @@ macro_rules! handle_inputs {
     ($same:path; $([$($generics:tt)*] $handle:ty),+) => {$(
         impl<$($generics)*> Input for $handle where Self: 'static {
             type Kept = Copied<Self>;
+            const SEALED: Sealed = Sealed;
 
             #[inline]
             fn matches(&self, kept: &Self::Kept) -> bool {
@@ -243,6 +251,7 @@ handle_inputs!(Arc::ptr_eq; [T: ?Sized] Arc<T>);
 
 impl<I: Input> Input for Option<I> {
     type Kept = Option<I::Kept>;
+    const SEALED: Sealed = Sealed;
 
     #[inline]
     fn matches(&self, kept: &Self::Kept) -> bool {
@@ -280,6 +289,7 @@ macro_rules! tuple_inputs {
     (@implement $($part:ident $at:tt)+) => {
         impl<$($part: Input),+> Input for ($($part,)+) {
             type Kept = ($($part::Kept,)+);
+            const SEALED: Sealed = Sealed;
 
             #[inline]
             fn matches(&self, kept: &Self::Kept) -> bool {

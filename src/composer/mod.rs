@@ -26,6 +26,7 @@ mod env;
 mod erased;
 mod error;
 mod group;
+pub(crate) mod handle;
 mod info;
 mod input;
 mod items;

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::context::Composer;
 use super::core::Core;
 use super::erased::Erased;
+use super::handle::handle;
 use super::info::Site;
 use super::input::{Input, Kept, Lent};
 use super::layout::{Entry, Slot, fingerprint, same_site};
@@ -223,19 +224,14 @@ fn derive_from<K: Kept + Send + Sync, T: PartialEq + Send + Sync + 'static>(
 }
 
 /// Makes one restart scope run again. From [`Composer::invalidator`].
-#[derive(Clone)]
 pub struct Invalidator(Rc<Trigger>);
+
+handle!(Invalidator);
 
 impl Invalidator {
     /// Schedules the scope for the next pass. Does nothing once the scope has left.
     #[track_caller]
     pub fn invalidate(&self) {
         self.0.notify();
-    }
-}
-
-impl std::fmt::Debug for Invalidator {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Invalidator").finish_non_exhaustive()
     }
 }

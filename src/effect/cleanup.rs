@@ -5,33 +5,45 @@ use std::panic::Location;
 
 use super::never::Never;
 use crate::composer::{Composer, Given, Input, Kept, Lifecycle};
+use crate::sealed::Sealed;
 
 /// What an [effect](Composer::effect) returns: a closure that undoes it, `()` if there is nothing
-/// to undo, or an `Option` of a closure.
+/// to undo, or an `Option` of a closure. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "an effect cannot return `{Self}`",
     note = "return `()` or a closure that undoes the effect; `move || drop(guard)` keeps a guard alive"
 )]
 pub trait Cleanup: 'static {
-    /// Undoes the effect.
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    #[doc(hidden)]
     fn clean_up(self);
 }
 
 impl Cleanup for () {
+    const SEALED: Sealed = Sealed;
+
     fn clean_up(self) {}
 }
 
 impl Cleanup for Never {
+    const SEALED: Sealed = Sealed;
+
     fn clean_up(self) {}
 }
 
 impl<F: FnOnce() + 'static> Cleanup for F {
+    const SEALED: Sealed = Sealed;
+
     fn clean_up(self) {
         self();
     }
 }
 
 impl<C: Cleanup> Cleanup for Option<C> {
+    const SEALED: Sealed = Sealed;
+
     fn clean_up(self) {
         self.into_iter().for_each(C::clean_up);
     }

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::agenda::{ANY_FRAME, Agenda, Key};
 use super::bell::Bell;
-use super::handle::handle;
 use super::services::Services;
+use crate::composer::handle::handle;
 use crate::composer::{Composer, Error};
 
 /// The frame clock of one recomposer. From [`Composer::clock`] or

@@ -4,8 +4,8 @@ use std::ops::Deref;
 use std::panic::Location;
 use std::rc::Rc;
 
-use super::handle::handle;
 use crate::composer::Composer;
+use crate::composer::handle::handle;
 use crate::composer::params::latest::LatestCell;
 use crate::snapshot::Subject;
 

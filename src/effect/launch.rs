@@ -12,6 +12,7 @@ use super::executor::Work;
 use super::never::Never;
 use super::services::Services;
 use crate::composer::{Composer, Error, Given, Input, Kept};
+use crate::sealed::Sealed;
 use crate::snapshot::State;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -20,32 +21,38 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 const ITEMS_PER_FRAME: usize = 1024;
 
 /// What a task returns: `()`, or a `Result` whose error goes to the
-/// [boundary](Composer::boundary) around it, or else out of the frame.
+/// [boundary](Composer::boundary) around it, or else out of the frame. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "a task cannot return `{Self}`",
     note = "return `()` or `Result<(), E>`, and write a result to a state"
 )]
 pub trait TaskOutput {
-    /// The task's failure, if any.
-    ///
-    /// # Errors
-    /// If the task has failed.
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    #[doc(hidden)]
     fn into_result(self) -> Result<(), Failure>;
 }
 
 impl TaskOutput for () {
+    const SEALED: Sealed = Sealed;
+
     fn into_result(self) -> Result<(), Failure> {
         Ok(())
     }
 }
 
 impl TaskOutput for Never {
+    const SEALED: Sealed = Sealed;
+
     fn into_result(self) -> Result<(), Failure> {
         self
     }
 }
 
 impl<T: TaskOutput, E: Into<Failure>> TaskOutput for Result<T, E> {
+    const SEALED: Sealed = Sealed;
+
     fn into_result(self) -> Result<(), Failure> {
         self.map_err(E::into)?.into_result()
     }

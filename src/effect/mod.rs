@@ -13,7 +13,6 @@ mod bell;
 mod cleanup;
 mod clock;
 mod executor;
-mod handle;
 mod latest;
 mod launch;
 mod never;

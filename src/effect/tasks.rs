@@ -5,9 +5,9 @@ use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 use super::executor::{Executor, Members, Task, Turn};
-use super::handle::handle;
 use super::launch::{TaskOutput, work};
 use super::services::Services;
+use crate::composer::handle::handle;
 use crate::composer::{Composer, Lifecycle, Reporter};
 
 /// Starts tasks that are cancelled when the call of [`Composer::tasks`] leaves.
@@ -33,7 +33,7 @@ impl Tasks {
     /// Starts a task in the next frame, under the rules of [`Composer::launch`]. If the scope has
     /// left, the future is dropped instead.
     pub fn spawn(&self, future: impl Future<Output: TaskOutput> + 'static) -> Task {
-        if self.has_left() {
+        if matches!(*self.0.phase.borrow(), Phase::Closed) {
             return Task::NEVER_STARTED;
         }
         let scope = &*self.0;
@@ -50,11 +50,6 @@ impl Tasks {
     /// Cancels the tasks spawned so far, newest first. More can be spawned afterwards.
     pub fn cancel_all(&self) {
         self.0.cancel_all();
-    }
-
-    /// Whether the call that made this scope has been removed or abandoned.
-    pub fn has_left(&self) -> bool {
-        matches!(*self.0.phase.borrow(), Phase::Closed)
     }
 }
 

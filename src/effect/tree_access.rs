@@ -10,10 +10,10 @@ use std::rc::{Rc, Weak};
 use futures_channel::oneshot;
 
 use super::agenda::{ANY_FRAME, Agenda};
-use super::handle::handle;
 use super::services::Services;
 use crate::applier::Applier;
 use crate::composer::Composer;
+use crate::composer::handle::handle;
 
 /// A closure that waits for the lent tree.
 pub(super) type Visit = Box<dyn FnOnce(&mut dyn Any)>;

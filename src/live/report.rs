@@ -6,6 +6,7 @@ use std::path::PathBuf;
 #[non_exhaustive]
 pub enum Report {
     /// The running program shows the file's literals.
+    #[non_exhaustive]
     Applied {
         /// The file.
         path: PathBuf,
@@ -13,6 +14,7 @@ pub enum Report {
         literals: usize,
     },
     /// The running program cannot show this edit.
+    #[non_exhaustive]
     NeedsRebuild {
         /// The file.
         path: PathBuf,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::codec::{decode, encode_path};
-use super::problem::{Problem, ProblemKind, RestoreError};
+use super::problem::{RestoreError, SaveProblem, SaveProblemKind};
 use super::record::{Path, Record, Records, is_well_formed};
 
 pub(super) const VERSION: u64 = 1;
@@ -19,7 +19,7 @@ fn checksum(fields: &str) -> String {
     format!("{:08x}", hasher.finalize())
 }
 
-pub(super) fn write(mut records: Records) -> (String, Vec<Problem>) {
+pub(super) fn write(mut records: Records) -> (String, Vec<SaveProblem>) {
     records.sort_by(|(a, _), (b, _)| a.cmp(b));
     let (mut text, mut count) = (format!("{HEADER}{VERSION}\n"), 0);
     let mut problems = Vec::new();
@@ -30,10 +30,10 @@ pub(super) fn write(mut records: Records) -> (String, Vec<Problem>) {
             text += &format!("{}\t{fields}\n", checksum(&fields));
             count += 1;
         }
-        problems.extend(record.flaw.as_ref().map(|flaw| Problem {
+        problems.extend(record.flaw.as_ref().map(|flaw| SaveProblem {
             kind: match record.text {
-                Some(_) => ProblemKind::Altered,
-                None => ProblemKind::Unsavable,
+                Some(_) => SaveProblemKind::Altered,
+                None => SaveProblemKind::Unsavable,
             },
             line: None,
             entry: Some(path),
@@ -44,7 +44,7 @@ pub(super) fn write(mut records: Records) -> (String, Vec<Problem>) {
     (text + &format!("{TRAILER}{count}\n"), problems)
 }
 
-pub(super) fn read(data: &[u8]) -> Result<(Records, Vec<Problem>), RestoreError> {
+pub(super) fn read(data: &[u8]) -> Result<(Records, Vec<SaveProblem>), RestoreError> {
     // A byte that is replaced fails the checksum of its line.
     let text = String::from_utf8_lossy(data).replace("\r\n", "\n");
     let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
@@ -67,15 +67,15 @@ struct Reader {
     expected: Option<u64>,
     seen: BTreeSet<Path>,
     records: Records,
-    problems: Vec<Problem>,
+    problems: Vec<SaveProblem>,
 }
 
 impl Reader {
     fn add_entry(&mut self, number: usize, line: &str) {
         match self.parse(number, line) {
             Ok((path, record)) => self.records.push((path, Rc::new(record))),
-            Err(reason) => self.problems.push(Problem {
-                kind: ProblemKind::Damaged,
+            Err(reason) => self.problems.push(SaveProblem {
+                kind: SaveProblemKind::Damaged,
                 line: Some(number),
                 entry: (line.split('\t').nth(1))
                     .and_then(|path| decode::<Path>(path).ok())
@@ -110,7 +110,7 @@ impl Reader {
         Ok((path, record))
     }
 
-    fn finish(mut self) -> Result<(Records, Vec<Problem>), RestoreError> {
+    fn finish(mut self) -> Result<(Records, Vec<SaveProblem>), RestoreError> {
         if !self.has_header && self.records.is_empty() {
             return Err(RestoreError::NotSavedState);
         }
@@ -122,8 +122,8 @@ impl Reader {
             }
             Some(_) => (!self.has_header).then(|| "its first line is missing".into()),
         };
-        self.problems.extend(gap.map(|reason| Problem {
-            kind: ProblemKind::Incomplete,
+        self.problems.extend(gap.map(|reason| SaveProblem {
+            kind: SaveProblemKind::Incomplete,
             line: None,
             entry: None,
             data: None,

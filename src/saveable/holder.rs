@@ -1,7 +1,6 @@
 //! Keeps the saveable state of keyed content while it is away.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -11,6 +10,7 @@ use super::record::{Records, Step, prefixed};
 use super::shelves::Shelves;
 use super::store::{Report, STORE, Source, remember_saved};
 use crate::Composer;
+use crate::composer::handle::handle;
 
 /// Keeps the [saveable](Composer::saveable) state of tabs, screens or rows that are not composed.
 /// From [`Composer::state_holder`].
@@ -24,8 +24,9 @@ use crate::Composer;
 ///     });
 /// }
 /// ```
-#[derive(Clone)]
 pub struct StateHolder(Rc<Shelves>);
+
+handle!(StateHolder);
 
 impl<A> Composer<A> {
     /// A remembered [`StateHolder`], which is itself saved under `name`. It also works without a
@@ -112,20 +113,5 @@ fn encode_key(key: &impl Serialize) -> String {
         Err(reason) => {
             panic!("the key of a state holder must serialise, and this does not: {reason}")
         }
-    }
-}
-
-impl PartialEq for StateHolder {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for StateHolder {}
-impl std::panic::RefUnwindSafe for StateHolder {}
-
-impl fmt::Debug for StateHolder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("StateHolder").field(&self.0.keys()).finish()
     }
 }

@@ -6,7 +6,7 @@
 //! # Invariants
 //! - A record leaves its store only when the call that claimed it is committed. A pass that fails,
 //!   pauses or is abandoned loses nothing.
-//! - Every record that is not written or not restored is reported as a `Problem`.
+//! - Every record that is not written or not restored is reported as a `SaveProblem`.
 //! - No cell is borrowed while a saver or the host's callback runs.
 
 mod codec;
@@ -21,6 +21,6 @@ mod store;
 mod value;
 
 pub use holder::StateHolder;
-pub use problem::{Problem, ProblemKind, RestoreError};
+pub use problem::{RestoreError, SaveProblem, SaveProblemKind};
 pub use registry::StateRegistry;
 pub use saver::Saver;

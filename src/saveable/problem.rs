@@ -6,18 +6,18 @@ use super::format::VERSION;
 
 /// An entry of saved state that was not restored or not saved. The others are not affected.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    pub(super) kind: ProblemKind,
+pub struct SaveProblem {
+    pub(super) kind: SaveProblemKind,
     pub(super) line: Option<usize>,
     pub(super) entry: Option<String>,
     pub(super) data: Option<String>,
     pub(super) reason: String,
 }
 
-/// The cause of a [`Problem`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The cause of a [`SaveProblem`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum ProblemKind {
+pub enum SaveProblemKind {
     /// A line is not as it was written.
     Damaged,
     /// The data is cut short, or lines are gone from it.
@@ -32,9 +32,9 @@ pub enum ProblemKind {
     Altered,
 }
 
-impl Problem {
+impl SaveProblem {
     /// The cause.
-    pub fn kind(&self) -> ProblemKind {
+    pub fn kind(&self) -> SaveProblemKind {
         self.kind
     }
 
@@ -54,7 +54,7 @@ impl Problem {
     }
 }
 
-impl fmt::Display for Problem {
+impl fmt::Display for SaveProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("saved state")?;
         if let Some(entry) = &self.entry {
@@ -64,21 +64,21 @@ impl fmt::Display for Problem {
             write!(f, " at line {line}")?;
         }
         let (what, remedy) = match self.kind {
-            ProblemKind::Damaged => ("is damaged", "The line is left out"),
-            ProblemKind::Incomplete => ("is incomplete", "What is missing starts afresh"),
-            ProblemKind::Mismatched => (
+            SaveProblemKind::Damaged => ("is damaged", "The line is left out"),
+            SaveProblemKind::Incomplete => ("is incomplete", "What is missing starts afresh"),
+            SaveProblemKind::Mismatched => (
                 "does not fit",
                 "It starts afresh. Give a changed type a new name, or a `Saver` that reads both forms",
             ),
-            ProblemKind::Outdated => ("is out of date", "It starts afresh"),
-            ProblemKind::Unsavable => ("is not saved", "Convert it with a `Saver`"),
-            ProblemKind::Altered => ("is not saved exactly", "Convert it with a `Saver`"),
+            SaveProblemKind::Outdated => ("is out of date", "It starts afresh"),
+            SaveProblemKind::Unsavable => ("is not saved", "Convert it with a `Saver`"),
+            SaveProblemKind::Altered => ("is not saved exactly", "Convert it with a `Saver`"),
         };
         write!(f, " {what}: {}. {remedy}", self.reason)
     }
 }
 
-impl std::error::Error for Problem {}
+impl std::error::Error for SaveProblem {}
 
 /// Why no entry at all was restored. Keep the data: saving over it would lose it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::format;
-use super::problem::{Problem, RestoreError};
+use super::problem::{RestoreError, SaveProblem};
 use super::record::Records;
 use super::shelves::Shelves;
 use super::store::{Calls, Report};
@@ -22,7 +22,7 @@ pub struct StateRegistry {
 
 impl StateRegistry {
     /// An empty registry. `on_problem` hears of every entry that is not saved or not restored.
-    pub fn new(on_problem: impl Fn(Problem) + 'static) -> Self {
+    pub fn new(on_problem: impl Fn(SaveProblem) + 'static) -> Self {
         Self { shelves: Rc::default(), report: Rc::new(on_problem) }
     }
 
@@ -33,7 +33,7 @@ impl StateRegistry {
     /// If `data` is in a newer version of the format, or is not saved state at all.
     pub fn restore(
         data: impl AsRef<[u8]>,
-        on_problem: impl Fn(Problem) + 'static,
+        on_problem: impl Fn(SaveProblem) + 'static,
     ) -> Result<Self, RestoreError> {
         let (records, problems) = format::read(data.as_ref())?;
         problems.into_iter().for_each(&on_problem);

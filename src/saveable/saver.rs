@@ -10,13 +10,14 @@ use crate::{State, StateList, StateMap, StateSet};
 
 /// Turns a remembered `T` into plain data `S`, and back. For
 /// [`Composer::saveable_by`](crate::Composer::saveable_by).
+#[must_use = "a saver does nothing until it is given to `saveable_by`"]
 pub struct Saver<T, S> {
     pub(super) save: Rc<dyn Fn(&T) -> S>,
     pub(super) restore: Rc<dyn Fn(S) -> Result<T, String>>,
 }
 
 impl<T: 'static, S: 'static> Saver<T, S> {
-    /// An error from `restore` is reported as a [`Problem`](crate::Problem), and the value starts
+    /// An error from `restore` is reported as a [`SaveProblem`](crate::SaveProblem), and the value starts
     /// afresh. `save` must not write state.
     pub fn new<E: fmt::Display>(
         save: impl Fn(&T) -> S + 'static,
@@ -29,29 +30,32 @@ impl<T: 'static, S: 'static> Saver<T, S> {
     }
 
     /// A saver that can restore any `S`.
-    pub fn total(save: impl Fn(&T) -> S + 'static, restore: impl Fn(S) -> T + 'static) -> Self {
+    pub fn infallible(
+        save: impl Fn(&T) -> S + 'static,
+        restore: impl Fn(S) -> T + 'static,
+    ) -> Self {
         Self::new(save, move |saved| Ok::<_, Infallible>(restore(saved)))
     }
 }
 
 impl<T: Clone + PartialEq + Send + Sync + 'static> Saver<State<T>, T> {
     /// Saves a state as its value.
-    pub fn state() -> Self {
-        Self::total(State::get, State::new)
+    pub(super) fn state() -> Self {
+        Self::infallible(State::get, State::new)
     }
 }
 
 impl<T: Clone + Send + Sync + 'static> Saver<StateList<T>, Vec<T>> {
     /// Saves a list as a sequence.
     pub fn list() -> Self {
-        Self::total(|list| list.read().iter().cloned().collect(), StateList::from)
+        Self::infallible(StateList::to_vec, StateList::from)
     }
 }
 
 impl<T: Clone + Hash + Eq + Send + Sync + 'static> Saver<StateSet<T>, HashSet<T>> {
     /// Saves a set as a sequence.
     pub fn set() -> Self {
-        Self::total(|set| set.read().iter().cloned().collect(), StateSet::from_iter)
+        Self::infallible(|set| set.read().iter().cloned().collect(), StateSet::from_iter)
     }
 }
 
@@ -63,7 +67,7 @@ where
     /// Saves a map as a map. Its keys need not be strings.
     pub fn map() -> Self {
         let copy = |(key, value): (&K, &V)| (key.clone(), value.clone());
-        Self::total(move |map| map.read().iter().map(copy).collect(), StateMap::from_iter)
+        Self::infallible(move |map| map.read().iter().map(copy).collect(), StateMap::from_iter)
     }
 }
 

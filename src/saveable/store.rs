@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::{Rc, Weak};
 
-use super::problem::Problem;
+use super::problem::SaveProblem;
 use super::record::{Path, Records, Step, prefixed};
 use crate::{Composer, Input, Lifecycle, Local, untracked};
 
@@ -19,7 +19,7 @@ impl PartialEq for Provided {
     }
 }
 
-pub(super) type Report = Rc<dyn Fn(Problem)>;
+pub(super) type Report = Rc<dyn Fn(SaveProblem)>;
 
 /// Which calls to save.
 #[derive(Clone, Copy, PartialEq, Eq)]

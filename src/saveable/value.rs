@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::codec::{decode, encode, encode_checked, encode_path};
-use super::problem::{Problem, ProblemKind};
+use super::problem::{SaveProblem, SaveProblemKind};
 use super::record::{Flaw, Path, Record, Step};
 use super::saver::Saver;
 use super::store::{Seat, remember_saved};
@@ -107,7 +107,7 @@ fn restore<T: Clone + 'static, S: DeserializeOwned>(
 ) -> Option<T> {
     let report = |kind, reason| {
         let (line, entry) = record.origin.clone().unzip();
-        (seat.store.report)(Problem {
+        (seat.store.report)(SaveProblem {
             kind,
             line,
             entry: entry.or_else(|| Some(encode_path(&seat.address))),
@@ -120,7 +120,7 @@ fn restore<T: Clone + 'static, S: DeserializeOwned>(
         // Within one process this is the ordinary reset.
         if record.origin.is_some() {
             let reason = format!("its inputs were {} and are now {inputs}", record.inputs);
-            report(ProblemKind::Outdated, reason);
+            report(SaveProblemKind::Outdated, reason);
         }
         return None;
     }
@@ -130,5 +130,5 @@ fn restore<T: Clone + 'static, S: DeserializeOwned>(
     let text = record.text.as_deref().ok_or_else(|| "it had another type".to_owned());
     let restored = text.and_then(decode).and_then(&*saver.restore);
     let mismatch = |reason| format!("as `{}`, {reason}", type_name::<S>());
-    restored.map_err(|reason| report(ProblemKind::Mismatched, mismatch(reason))).ok()
+    restored.map_err(|reason| report(SaveProblemKind::Mismatched, mismatch(reason))).ok()
 }

@@ -3,7 +3,7 @@ use std::fmt;
 
 /// A call on a [`SlotTable`](crate::SlotTable), its reader or its writer that could not be made.
 /// Neither the table nor the cursor has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SlotError {
     /// The open group has no further child, or not as many as were asked for.

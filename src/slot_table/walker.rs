@@ -6,7 +6,7 @@ use super::error::SlotError;
 use super::table::{Anchor, SlotTable};
 
 /// A child of a group, or of the top level.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum SlotItem<'a, G, S> {
     /// A slot, with its value.
     Slot(&'a S),

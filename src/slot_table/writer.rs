@@ -138,17 +138,6 @@ impl<G, S> SlotWriter<'_, G, S> {
         Ok(old)
     }
 
-    /// The value of the slot at the cursor, which stays where it is.
-    ///
-    /// # Errors
-    /// If there is no slot at the cursor.
-    pub fn slot_mut(&mut self) -> Result<&mut S, SlotError> {
-        match self.entry_mut()? {
-            Entry::Slot(value) => Ok(value),
-            Entry::Group { .. } | Entry::Link { .. } => Err(SlotError::NotASlot),
-        }
-    }
-
     /// Removes the slot at the cursor, and returns its value.
     ///
     /// # Errors
@@ -281,6 +270,13 @@ impl<G, S> SlotWriter<'_, G, S> {
     fn entry_mut(&mut self) -> Result<&mut Entry<G, S>, SlotError> {
         let entry = self.walker.cursor.peek_mut(self.table);
         entry.ok_or(SlotError::EndOfGroup)
+    }
+
+    fn slot_mut(&mut self) -> Result<&mut S, SlotError> {
+        match self.entry_mut()? {
+            Entry::Slot(value) => Ok(value),
+            Entry::Group { .. } | Entry::Link { .. } => Err(SlotError::NotASlot),
+        }
     }
 
     /// Takes out the group at the cursor: its data, and its segment or else its content.

@@ -19,7 +19,7 @@ impl StateId {
 }
 
 /// Which state an observer or an error is talking about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct StateInfo {
     /// Equal to the `id()` of the state's handles.

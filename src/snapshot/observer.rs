@@ -107,9 +107,9 @@ impl<K: Hash + Eq + Clone> Observer<K> {
     }
 
     /// Sets whom to wake, from any thread, when [`has_changes`](Self::has_changes) becomes true.
-    /// The waker stays set. Check `has_changes` after setting it.
-    pub fn set_waker(&self, waker: Option<Waker>) {
-        self.subscriber.set_waker(waker);
+    /// It replaces the last one. Check `has_changes` after setting it.
+    pub fn set_waker(&self, waker: Waker) {
+        self.subscriber.set_waker(Some(waker));
     }
 
     /// Drops a key and its dependencies.

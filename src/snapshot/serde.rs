@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{FrozenList, FrozenMap, FrozenSet, State, StateList, StateMap, StateSet, ThreadState};
@@ -44,19 +43,14 @@ impl<T: Serialize> Serialize for FrozenList<T> {
     }
 }
 
-// Some formats need the length up front, and these two iterators do not know it.
 impl<T: Serialize> Serialize for FrozenSet<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut sequence = serializer.serialize_seq(Some(self.len()))?;
-        self.iter().try_for_each(|value| sequence.serialize_element(value))?;
-        sequence.end()
+        serializer.collect_seq(self)
     }
 }
 
 impl<K: Serialize, V: Serialize> Serialize for FrozenMap<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(self.len()))?;
-        self.iter().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        map.end()
+        serializer.collect_map(self)
     }
 }

@@ -153,7 +153,11 @@ impl Host {
         self.tree.take_ops()
     }
 
-    /// Drains the log of the tree's changes, and panics unless its [`Op`]s print as `expected`.
+    /// Drains the log of the tree's changes.
+    ///
+    /// # Panics
+    ///
+    /// Unless its [`Op`]s print as `expected`.
     #[track_caller]
     pub fn assert_ops(&mut self, expected: &[&str]) {
         self.tree.assert_ops(expected);
@@ -169,7 +173,11 @@ impl Host {
         self.runs.0.take()
     }
 
-    /// Drains the log of runs, and panics unless it is `expected`.
+    /// Drains the log of runs.
+    ///
+    /// # Panics
+    ///
+    /// Unless it is `expected`.
     #[track_caller]
     pub fn assert_runs(&mut self, expected: &[&str]) {
         assert_eq!(

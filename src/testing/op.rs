@@ -5,7 +5,7 @@ use std::fmt;
 /// One change to a [`RecordingTree`](super::RecordingTree). Nodes go by their label at the time.
 ///
 /// Each variant shows how it prints, which is what `assert_ops` compares.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Op {
     /// `create a`

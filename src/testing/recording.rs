@@ -24,7 +24,7 @@ use crate::applier::{Applier, NodeId, Tree};
 /// tree.assert_ops(&["create hello", "insert hello into root at 0"]);
 /// tree.assert_ops(&[]);
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RecordingTree {
     nodes: Tree<String>,
     log: Vec<Op>,
@@ -128,7 +128,11 @@ impl RecordingTree {
         mem::take(&mut self.log)
     }
 
-    /// Empties the log, and panics unless its entries print as `expected`.
+    /// Empties the log.
+    ///
+    /// # Panics
+    ///
+    /// Unless its entries print as `expected`.
     #[track_caller]
     pub fn assert_ops(&mut self, expected: &[&str]) {
         let logged: Vec<String> = self.take_ops().iter().map(Op::to_string).collect();

@@ -123,5 +123,5 @@ fn a_failed_frame_fails_the_test() {
 fn disposal_leaves_only_the_root() {
     let (mut host, _) = list_of("ab");
     host.dispose();
-    assert!(host.tree().nodes().is_empty());
+    assert_eq!(host.tree().nodes().len(), 1);
 }

@@ -24,11 +24,11 @@ fn a_scope_is_the_same_for_life_and_then_cancels_its_tasks() {
     step.set(1);
     host.frame();
     assert_eq!(scope.get(), tasks);
-    assert!(!first.is_finished() && !tasks.has_left());
+    assert!(!first.is_finished());
     step.set(2);
     host.frame();
     log.assert(&["second", "first"]);
-    assert!(first.is_finished() && tasks.has_left());
+    assert!(first.is_finished());
 }
 
 #[test]

@@ -135,6 +135,23 @@ fn handles_pointers_and_vouched_types_still_restart_alone() {
 }
 
 #[test]
+fn a_call_that_is_given_an_invalidator_skips() {
+    #[composable]
+    fn callee(cx: &mut Composer<Ui>, _owned: Invalidator, _borrowed: &Invalidator) {
+        log("callee");
+    }
+
+    let count = State::new(0);
+    let mut app = App::new(reprise::clone!(count, move |cx| {
+        let invalidator = cx.invalidator();
+        log(format!("root{}", count.get()));
+        callee(cx, invalidator.clone(), &invalidator);
+    }));
+    count.set(1);
+    assert_eq!(app.frame(), "root1");
+}
+
+#[test]
 fn handles_of_effects_are_kept_without_a_shared_copy() {
     #[composable]
     fn bare(cx: &mut Composer<Ui>) {}

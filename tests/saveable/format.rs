@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use reprise::testing::text;
-use reprise::{ProblemKind, RestoreError, StateRegistry};
+use reprise::{RestoreError, SaveProblemKind, StateRegistry};
 use serde::{Deserialize, Serialize};
 
 use crate::support::{App, Cx, number};
@@ -114,11 +114,11 @@ fn a_file_cut_anywhere_keeps_its_whole_lines() {
 fn missing_repeated_and_senseless_lines_are_reported() {
     let entry = VERSION_1.lines().nth(1).unwrap();
     let kinds = |with: &str| App::restored(VERSION_1.replace(entry, with), program).kinds();
-    assert_eq!(kinds(""), [ProblemKind::Incomplete]);
-    assert_eq!(kinds(&format!("{entry}\n{entry}")), [ProblemKind::Damaged]);
+    assert_eq!(kinds(""), [SaveProblemKind::Incomplete]);
+    assert_eq!(kinds(&format!("{entry}\n{entry}")), [SaveProblemKind::Damaged]);
     for path in ["[]", "[Int(1)]", r#"[Holder("tabs",0),Value("n",0)]"#, "[Other]"] {
         let fields = format!("{path}\t()\t1");
         let sum = crc32fast::hash(format!("1\t{fields}").as_bytes());
-        assert_eq!(kinds(&format!("{sum:08x}\t{fields}")), [ProblemKind::Damaged]);
+        assert_eq!(kinds(&format!("{sum:08x}\t{fields}")), [SaveProblemKind::Damaged]);
     }
 }

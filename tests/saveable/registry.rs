@@ -1,6 +1,6 @@
 use reprise::prelude::*;
 use reprise::testing::{Host, text};
-use reprise::{ProblemKind, Saver, StateRegistry, clone};
+use reprise::{SaveProblemKind, Saver, StateRegistry, clone};
 
 use crate::support::{App, Cx, number};
 
@@ -42,7 +42,7 @@ fn a_save_takes_the_current_value_and_saver() {
     let (value, factor) = (State::new(1), State::new(10));
     let mut app = App::new(clone!(value, factor, move |cx| {
         let factor = factor.get();
-        let saver = Saver::total(move |value: &State<u32>| value.get() * factor, State::new);
+        let saver = Saver::infallible(move |value: &State<u32>| value.get() * factor, State::new);
         cx.saveable_by("n", (), saver, |()| value.clone());
     }));
     value.set(2);
@@ -102,7 +102,7 @@ fn new_inputs_reset_a_value_and_keep_its_place() {
 #[test]
 fn a_value_saved_with_other_inputs_is_reset_and_reported() {
     let mut app = App::new(draft(&State::new(1))).restart(draft(&State::new(2)));
-    assert_eq!((app.show(), app.kinds()), ("20, 1".into(), vec![ProblemKind::Outdated]));
+    assert_eq!((app.show(), app.kinds()), ("20, 1".into(), vec![SaveProblemKind::Outdated]));
 }
 
 #[test]

@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use reprise::prelude::*;
 use reprise::testing::{Host, RecordingTree, text};
-use reprise::{Problem, ProblemKind, StateRegistry};
+use reprise::{SaveProblem, SaveProblemKind, StateRegistry};
 
 pub(crate) type Cx = Composer<RecordingTree>;
 
@@ -13,7 +13,7 @@ const EMPTY: &str = "reprise-saved-state 1\nend 0\n";
 pub(crate) struct App {
     pub(crate) host: Host,
     pub(crate) registry: StateRegistry,
-    problems: Rc<RefCell<Vec<Problem>>>,
+    problems: Rc<RefCell<Vec<SaveProblem>>>,
 }
 
 impl App {
@@ -31,7 +31,7 @@ impl App {
         data: impl AsRef<[u8]>,
         mut content: impl FnMut(&mut Cx) + 'static,
     ) -> Self {
-        let problems = Rc::<RefCell<Vec<Problem>>>::default();
+        let problems = Rc::<RefCell<Vec<SaveProblem>>>::default();
         let heard = problems.clone();
         let registry =
             StateRegistry::restore(data, move |problem| heard.borrow_mut().push(problem)).unwrap();
@@ -57,12 +57,12 @@ impl App {
         entries.map(|(_, fields)| fields.replace('\t', " ")).collect()
     }
 
-    pub(crate) fn problems(&self) -> Vec<Problem> {
+    pub(crate) fn problems(&self) -> Vec<SaveProblem> {
         self.problems.take()
     }
 
-    pub(crate) fn kinds(&self) -> Vec<ProblemKind> {
-        self.problems().iter().map(Problem::kind).collect()
+    pub(crate) fn kinds(&self) -> Vec<SaveProblemKind> {
+        self.problems().iter().map(SaveProblem::kind).collect()
     }
 }
 

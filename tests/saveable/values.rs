@@ -3,7 +3,7 @@ use std::fmt::Debug;
 
 use reprise::prelude::*;
 use reprise::testing::text;
-use reprise::{ProblemKind, Saver};
+use reprise::{SaveProblemKind, Saver};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -92,8 +92,8 @@ fn values_that_do_not_come_back_are_reported_and_the_rest_saved() {
         number(cx, "e", 5);
     });
     assert_eq!(app.entries(), [r#"[Value("d",0)] () (1,2)"#, r#"[Value("e",0)] () 5"#]);
-    let unsavable = ProblemKind::Unsavable;
-    assert_eq!(app.kinds(), [unsavable, unsavable, unsavable, ProblemKind::Altered]);
+    let unsavable = SaveProblemKind::Unsavable;
+    assert_eq!(app.kinds(), [unsavable, unsavable, unsavable, SaveProblemKind::Altered]);
 }
 
 #[test]
@@ -120,5 +120,5 @@ fn a_saver_may_refuse_a_value() {
         let value = cx.saveable_by("n", (), saver, |()| 1);
         text(cx, value);
     });
-    assert_eq!((app.show(), app.kinds()), ("1".into(), vec![ProblemKind::Mismatched]));
+    assert_eq!((app.show(), app.kinds()), ("1".into(), vec![SaveProblemKind::Mismatched]));
 }

@@ -142,3 +142,15 @@ fn copies_and_snapshots_keep_the_contents_of_their_moment() {
     assert_eq!(Vec::from_iter(&values), [&1]);
     assert_eq!(before.enter(|| (map.get(&1), set.len())), (Some('a'), 1));
 }
+
+#[test]
+fn iterators_know_how_much_is_left() {
+    let (map, set) = (StateMap::from_iter((0..100).map(|n| (n, n))), StateSet::from_iter(0..100));
+    let (map, set) = (map.read(), set.read());
+    let (mut entries, mut values) = (map.iter(), set.iter());
+    for left in (1..=100).rev() {
+        assert_eq!((entries.len(), values.len(), values.clone().count()), (left, left, left));
+        assert!(entries.next().is_some() && values.next().is_some());
+    }
+    assert_eq!((entries.len(), entries.next(), values.next()), (0, None, None));
+}

@@ -110,7 +110,7 @@ fn reading_an_old_version_is_reported_afterwards() {
 fn the_waker_hears_once_and_only_of_what_was_read() {
     let (read, unread, wakes) = (State::new(0), State::new(0), Tally::default());
     let observer = Observer::new();
-    observer.set_waker(Some(wakes.waker()));
+    observer.set_waker(wakes.waker());
     observer.observe((), || read.get());
     unread.set(1);
     assert_eq!(wakes.take(), 0);

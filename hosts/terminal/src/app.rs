@@ -148,7 +148,7 @@ impl<B: Backend<Error: Send + Sync + 'static>> App<B> {
     /// Sets whom to wake, from any thread, when [`next_frame`](Self::next_frame) may be sooner.
     pub fn set_waker(&self, waker: &Waker) {
         self.recomposer.set_waker(waker.clone());
-        self.screen.reads.set_waker(Some(waker.clone()));
+        self.screen.reads.set_waker(waker.clone());
     }
 
     /// The tree of nodes.

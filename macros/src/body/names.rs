@@ -16,7 +16,6 @@ const STATE_TYPES: &[&str] =
 const HANDLE_METHODS: &[&str] = &[
     "clock",
     "collect",
-    "tree_access",
     "context",
     "derived",
     "invalidator",
@@ -24,10 +23,13 @@ const HANDLE_METHODS: &[&str] = &[
     "movable",
     "produce_state",
     "saveable",
+    "saveable_with",
     "state",
+    "state_holder",
     "subcomposer",
     "tasks",
     "thread_state",
+    "tree_access",
 ];
 
 /// What the macro knows a variable to be.

@@ -12,7 +12,7 @@ use super::argument::{Argument, Kept};
 use super::rule::{Lock, Probe, Rule, Stable};
 use super::shared::{Loans, Shared};
 use crate::composer::input::overwrite;
-use crate::composer::{CompositionContext, Invalidator, Movable, Subcomposer};
+use crate::composer::{CompositionContext, Movable, Subcomposer};
 use crate::snapshot::{Derived, State, StateList, StateMap, StateSet, ThreadDerived, ThreadState};
 
 /// Up to this many bytes, a copy of one's own is cheaper than sharing one.
@@ -241,6 +241,7 @@ where
 }
 
 /// A type that is cloned by counting a reference.
+#[doc(hidden)]
 pub trait Counted: Clone {}
 impl<T: ?Sized> Counted for Rc<T> {}
 impl<T: ?Sized> Counted for Arc<T> {}
@@ -251,7 +252,6 @@ impl<T> Counted for ThreadDerived<T> {}
 impl<T> Counted for StateList<T> {}
 impl<T> Counted for StateSet<T> {}
 impl<K, V> Counted for StateMap<K, V> {}
-impl Counted for Invalidator {}
 impl<A> Counted for CompositionContext<A> {}
 impl<A, P> Counted for Movable<A, P> {}
 impl<A, K> Counted for Subcomposer<A, K> {}

@@ -17,6 +17,7 @@ use crate::composer::Composer;
     message = "`{Self}` is not a composer",
     label = "expected `&mut Composer<_>`"
 )]
+#[doc(hidden)]
 pub trait Caller<Blank> {
     /// The composer's type.
     type Composer;

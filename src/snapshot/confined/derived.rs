@@ -20,6 +20,9 @@ use crate::snapshot::{Derived, Policy, StructuralEquality};
 /// let length = ThreadDerived::new(move || title.read().len());
 /// assert_eq!(length.get(), 5);
 /// ```
+///
+/// # Panics
+/// A read panics where that of a [`Derived`] does.
 pub struct ThreadDerived<T> {
     shared: Rc<AtHome<Derived<Ticket>>>,
     value: PhantomData<fn() -> T>,

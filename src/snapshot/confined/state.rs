@@ -76,6 +76,9 @@ impl<T: 'static> ThreadState<T> {
     }
 
     /// Replaces the value, as [`State::set`] does.
+    ///
+    /// # Panics
+    /// Where that does.
     #[track_caller]
     pub fn set(&self, value: T) {
         self.shared.tickets.set(self.home().keep(value));
@@ -83,6 +86,9 @@ impl<T: 'static> ThreadState<T> {
     }
 
     /// Edits a clone of the value and writes it back, as [`State::update`] does.
+    ///
+    /// # Panics
+    /// Where that does.
     #[track_caller]
     pub fn update<R>(&self, edit: impl FnOnce(&mut T) -> R) -> R
     where

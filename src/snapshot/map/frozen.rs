@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::Arc;
 
+use super::MapIter;
 use super::trie::{Entry, Node};
 
 /// The contents of a [`StateMap`](crate::StateMap) at one moment. Taking or cloning one is O(1),
@@ -17,10 +18,6 @@ pub struct FrozenMap<K, V> {
 }
 
 impl<K, V> FrozenMap<K, V> {
-    pub(super) fn new() -> Self {
-        Self { root: Arc::default(), len: 0, hasher: RandomState::new() }
-    }
-
     /// The number of entries.
     pub fn len(&self) -> usize {
         self.len
@@ -32,17 +29,17 @@ impl<K, V> FrozenMap<K, V> {
     }
 
     /// The entries.
-    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
-        self.root.entries().map(|entry| (&entry.key, &entry.value))
+    pub fn iter(&self) -> MapIter<'_, K, V> {
+        MapIter { entries: self.root.entries(), remaining: self.len }
     }
 
     /// The keys.
-    pub fn keys(&self) -> impl Iterator<Item = &K> {
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &K> {
         self.iter().map(|(key, _)| key)
     }
 
     /// The values.
-    pub fn values(&self) -> impl Iterator<Item = &V> {
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &V> {
         self.iter().map(|(_, value)| value)
     }
 
@@ -137,10 +134,16 @@ impl<K: Hash + Eq, V> FrozenMap<K, V> {
 
 impl<'a, K, V> IntoIterator for &'a FrozenMap<K, V> {
     type Item = (&'a K, &'a V);
-    type IntoIter = Box<dyn Iterator<Item = Self::Item> + 'a>;
+    type IntoIter = MapIter<'a, K, V>;
 
     fn into_iter(self) -> Self::IntoIter {
-        Box::new(self.iter())
+        self.iter()
+    }
+}
+
+impl<K, V> Default for FrozenMap<K, V> {
+    fn default() -> Self {
+        Self { root: Arc::default(), len: 0, hasher: RandomState::new() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::hash::Hash;
 
-use super::{FrozenMap, StateMap};
+use super::{FrozenMap, SetIter, StateMap};
 use crate::snapshot::info::{StateId, impl_handle};
 
 /// An observable hash set, with O(log n) edits and O(1) immutable copies.
@@ -17,6 +17,9 @@ use crate::snapshot::info::{StateId, impl_handle};
 /// assert!(selected.insert(7));
 /// assert!(selected.contains(&7));
 /// ```
+///
+/// # Panics
+/// Edits panic where [`State::update`](crate::State::update) does. The set is unchanged then.
 pub struct StateSet<T> {
     map: StateMap<T, ()>,
 }
@@ -135,8 +138,8 @@ impl<T> FrozenSet<T> {
     }
 
     /// The values.
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.0.keys()
+    pub fn iter(&self) -> SetIter<'_, T> {
+        SetIter(self.0.iter())
     }
 
     /// Whether `value` is in the set, in O(log n).
@@ -150,10 +153,16 @@ impl<T> FrozenSet<T> {
 
 impl<'a, T> IntoIterator for &'a FrozenSet<T> {
     type Item = &'a T;
-    type IntoIter = Box<dyn Iterator<Item = &'a T> + 'a>;
+    type IntoIter = SetIter<'a, T>;
 
     fn into_iter(self) -> Self::IntoIter {
-        Box::new(self.iter())
+        self.iter()
+    }
+}
+
+impl<T> Default for FrozenSet<T> {
+    fn default() -> Self {
+        Self(FrozenMap::default())
     }
 }
 

@@ -1,7 +1,7 @@
 //! A persistent hash trie. Entries are shared between versions, so an edit clones no key or value,
 //! and two versions are compared by address alone.
 
-use std::iter;
+use std::slice;
 use std::sync::Arc;
 
 /// Each level branches on this many bits of the hash. An edit copies one node a level.
@@ -120,17 +120,8 @@ impl<K, V> Node<K, V> {
         }
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = &Arc<Entry<K, V>>> {
-        let mut path = vec![self.children.iter()];
-        iter::from_fn(move || {
-            loop {
-                match path.last_mut()?.next() {
-                    Some(Trie::Entry(entry)) => return Some(entry),
-                    Some(Trie::Node(node)) => path.push(node.children.iter()),
-                    None => drop(path.pop()),
-                }
-            }
-        })
+    pub(super) fn entries(&self) -> Entries<'_, K, V> {
+        Entries(vec![self.children.iter()])
     }
 
     /// Visits the entries that `other` does not share, skipping the subtrees that it does.
@@ -161,5 +152,28 @@ impl<K, V> Node<K, V> {
                 (Trie::Entry(mine), _) => visit_if_missing(mine),
             }
         }
+    }
+}
+
+/// The entries below a node: what is left of each level on the path to the next one.
+pub(super) struct Entries<'a, K, V>(Vec<slice::Iter<'a, Trie<K, V>>>);
+
+impl<'a, K, V> Iterator for Entries<'a, K, V> {
+    type Item = &'a Arc<Entry<K, V>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.0.last_mut()?.next() {
+                Some(Trie::Entry(entry)) => return Some(entry),
+                Some(Trie::Node(node)) => self.0.push(node.children.iter()),
+                None => drop(self.0.pop()),
+            }
+        }
+    }
+}
+
+impl<K, V> Clone for Entries<'_, K, V> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
     }
 }

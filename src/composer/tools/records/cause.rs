@@ -20,7 +20,7 @@ pub struct Run {
 }
 
 /// A reason for a run. It prints as a short clause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cause {
     /// It has just entered the composition.
@@ -64,7 +64,7 @@ pub enum Cause {
 }
 
 /// A write to a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Write {
     /// The type of the value that was read.

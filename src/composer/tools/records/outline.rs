@@ -45,7 +45,7 @@ pub struct Node {
 }
 
 /// Whether a restart scope is in use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
     /// It runs when its inputs change.

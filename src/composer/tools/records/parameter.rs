@@ -26,7 +26,7 @@ pub struct Parameter {
 }
 
 /// How an argument is compared with the one of the call before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Compared {
     /// With `PartialEq`.
@@ -44,7 +44,7 @@ pub enum Compared {
 }
 
 /// Why a parameter cannot be compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Obstacle {
     /// It is marked `#[changed]`.

@@ -51,7 +51,7 @@ pub struct ParameterUse {
 }
 
 /// Why a composable never skips.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Blame {
     /// It is marked `no_skip`.

@@ -1,4 +1,4 @@
-//! What the handles of this layer have in common.
+//! What the handles that stay on one thread have in common.
 
 /// Makes a newtype of an `Rc` a handle: cheap to clone, equal to its clones, and a stable parameter.
 macro_rules! handle {
@@ -28,4 +28,4 @@ macro_rules! handle {
     };
 }
 
-pub(super) use handle;
+pub(crate) use handle;
