@@ -17,7 +17,7 @@ fn repeated(cx: &mut Composer<()>) {
 
 #[composable]
 fn mistyped(cx: &mut Composer<()>) {
-    button(cx, enabled = "no");
+    button(cx, enabled = 'n');
 }
 
 fn main() {}
