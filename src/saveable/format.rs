@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::codec::{decode, encode_path};
 use super::problem::{RestoreError, SaveProblem, SaveProblemKind};
-use super::record::{Path, Record, Records, is_well_formed};
+use super::record::{Path, Record, Records, is_well_formed, unstable_key};
 
 pub(super) const VERSION: u64 = 1;
 const HEADER: &str = "reprise-saved-state ";
@@ -24,6 +24,19 @@ pub(super) fn write(mut records: Records) -> (String, Vec<SaveProblem>) {
     let (mut text, mut count) = (format!("{HEADER}{VERSION}\n"), 0);
     let mut problems = Vec::new();
     for (path, record) in records {
+        if let Some(type_name) = unstable_key(&path) {
+            problems.push(SaveProblem {
+                kind: SaveProblemKind::UnstableKey,
+                line: None,
+                entry: Some(encode_path(&path)),
+                data: record.text.clone(),
+                reason: format!(
+                    "it is under a key of type `{type_name}`, which another build could take for \
+                     another key"
+                ),
+            });
+            continue;
+        }
         let path = encode_path(&path);
         if let Some(value) = &record.text {
             let fields = format!("{path}\t{}\t{value}", record.inputs);

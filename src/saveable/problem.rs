@@ -30,6 +30,8 @@ pub enum SaveProblemKind {
     Unsavable,
     /// The value is saved, but reads back unequal.
     Altered,
+    /// The value is under a key that has no lasting form, such as an enum, and is not saved.
+    UnstableKey,
 }
 
 impl SaveProblem {
@@ -48,7 +50,7 @@ impl SaveProblem {
         self.entry.as_deref()
     }
 
-    /// The damaged line, or the value that was not restored. The next save will not have it.
+    /// The damaged line, or the value that was not restored or not saved. No save will have it.
     pub fn data(&self) -> Option<&str> {
         self.data.as_deref()
     }
@@ -73,6 +75,10 @@ impl fmt::Display for SaveProblem {
             SaveProblemKind::Outdated => ("is out of date", "It starts afresh"),
             SaveProblemKind::Unsavable => ("is not saved", "Convert it with a `Saver`"),
             SaveProblemKind::Altered => ("is not saved exactly", "Convert it with a `Saver`"),
+            SaveProblemKind::UnstableKey => (
+                "is not saved",
+                "Key it by numbers, text or a tuple of them, or show it through a `StateHolder`",
+            ),
         };
         write!(f, " {what}: {}. {remedy}", self.reason)
     }

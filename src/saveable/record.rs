@@ -18,6 +18,10 @@ pub(super) enum Step {
     Holder(String, u32),
     /// One of the keys of the holder before it.
     Held(String),
+    /// The type of the key before it, which another build could take for another key. A path with
+    /// one is never written, and so never read.
+    #[serde(skip_deserializing)]
+    Unstable(String),
 }
 
 impl Step {
@@ -35,6 +39,7 @@ impl From<&KeyPart> for Step {
             KeyPart::Int(value) => Self::Int(value),
             KeyPart::Text(text) => Self::Text(text),
             KeyPart::Bytes(bytes) => Self::Bytes(bytes),
+            KeyPart::Unstable(type_name) => Self::Unstable(type_name.to_owned()),
         }
     }
 }
@@ -50,6 +55,14 @@ pub(super) fn is_well_formed(path: &[Step]) -> bool {
     matches!(path.last(), Some(Step::Value(..)))
         && !matches!(path[0], Step::Held(_))
         && path.windows(2).all(may_follow)
+}
+
+/// The type of the outermost key that keeps a path from being written.
+pub(super) fn unstable_key(path: &[Step]) -> Option<&str> {
+    path.iter().find_map(|step| match step {
+        Step::Unstable(type_name) => Some(&type_name[..]),
+        _ => None,
+    })
 }
 
 pub(super) struct Record {

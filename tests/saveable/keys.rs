@@ -1,9 +1,10 @@
 use std::cell::RefCell;
+use std::hash::Hash;
 use std::rc::Rc;
 
 use reprise::prelude::*;
 use reprise::testing::{RecordingTree, column};
-use reprise::{Subcomposer, clone};
+use reprise::{SaveProblemKind, Subcomposer, clone};
 
 use crate::support::{App, Cx, Tickets, number};
 
@@ -88,6 +89,97 @@ fn values_survive_a_rewrite_of_the_source() {
         cx.group(|cx| number(cx, "a", 0));
     });
     assert_eq!(second.show(), "column[2], 0, 1");
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Tab {
+    Inbox,
+    Sent,
+}
+
+/// Whether a value under `key` comes back in the next start. If not, the save has said so.
+fn is_saved_under<K: Clone + Hash + Eq + 'static>(key: K) -> bool {
+    let under_key = |initial| {
+        clone!(key, move |cx: &mut Cx| {
+            cx.key(key.clone(), |cx| number(cx, "n", initial));
+        })
+    };
+    let first = App::new(under_key(1));
+    let is_restored = first.restart(under_key(0)).show() == "1";
+    assert_eq!(
+        first.kinds(),
+        Vec::from_iter((!is_restored).then_some(SaveProblemKind::UnstableKey))
+    );
+    is_restored
+}
+
+#[test]
+fn only_keys_that_an_edit_cannot_reassign_are_saved() {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Id<T>(T);
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Square {
+        row: u32,
+        column: u32,
+    }
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    #[repr(u8)]
+    enum Narrow {
+        First,
+        Second,
+    }
+
+    assert!(is_saved_under(3_isize) && is_saved_under(3_u8) && is_saved_under(true));
+    assert!(is_saved_under((1_usize, "a", Some('b'), [1_u16, 2], vec![String::new()])));
+    assert!(is_saved_under(std::path::PathBuf::from("a/b")));
+    assert!(is_saved_under(Id(7_u32)) && is_saved_under(Id("a")) && is_saved_under(Id([7_u8; 16])));
+
+    assert!(!is_saved_under(Tab::Inbox) && !is_saved_under(Id(Tab::Sent)));
+    assert!(!is_saved_under((1, Some(Tab::Inbox))));
+    assert!(!is_saved_under(Narrow::First) && !is_saved_under(Narrow::Second));
+    assert!(!is_saved_under(Square { row: 1, column: 2 }));
+    assert!(!is_saved_under(State::new(0)) && !is_saved_under(std::ptr::null::<u8>()));
+}
+
+#[test]
+fn reordered_variants_never_get_each_others_values() {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+    enum Reordered {
+        Sent,
+        Inbox,
+    }
+
+    let first = App::new(|cx| {
+        cx.key(Tab::Inbox, |cx| number(cx, "n", 1));
+        cx.key(1, |cx| number(cx, "n", 2));
+    });
+    let mut second = first.restart(|cx| {
+        cx.key(Reordered::Sent, |cx| number(cx, "n", 0));
+        cx.key(Reordered::Inbox, |cx| number(cx, "n", 0));
+        cx.key(1, |cx| number(cx, "n", 0));
+    });
+    assert_eq!(second.show(), "0, 0, 2");
+    let [problem] = &first.problems()[..] else { panic!("one value is under the enum") };
+    assert_eq!(problem.data(), Some("1"));
+    assert!(problem.to_string().contains("keys::Tab`"), "{problem}");
+}
+
+#[test]
+fn a_holder_keeps_values_under_any_key_within_the_process() {
+    let (is_shown, tickets) = (State::new(true), Tickets::default());
+    let mut app = App::new(clone!(is_shown, move |cx| {
+        let holder = cx.state_holder("screens");
+        if is_shown.get() {
+            holder.provide(cx, (), |cx| {
+                [Tab::Inbox, Tab::Sent].map(|tab| cx.key(tab, |cx| tickets.show(cx)))
+            });
+        }
+    }));
+    for (shown, expected) in [(false, ""), (true, "1, 2")] {
+        is_shown.set(shown);
+        assert_eq!(app.show(), expected);
+    }
+    assert_eq!(app.problems(), []);
 }
 
 /// A lazy list, as its host sees it.

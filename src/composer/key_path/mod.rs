@@ -3,7 +3,9 @@
 //! The path is part of the environment, so it reaches child compositions, and movable content runs
 //! again when it arrives under other keys. It is kept only below a call that asks for it.
 
-use std::hash::{Hash, Hasher};
+mod label;
+
+use std::hash::Hash;
 use std::iter;
 use std::rc::Rc;
 
@@ -11,67 +13,8 @@ use super::context::Composer;
 use super::core::Core;
 use super::env::Env;
 use super::info::Site;
-
-/// One thing that a key's `Hash` has written. Widths and byte order are left out.
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) enum KeyPart {
-    Int(i128),
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-/// All that one key has written.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub(super) struct Label(Vec<KeyPart>);
-
-impl Label {
-    /// `None` in a build that cannot save state.
-    #[inline]
-    pub(super) fn of(key: &(impl Hash + ?Sized)) -> Option<Self> {
-        cfg!(feature = "serde").then(|| {
-            let mut label = Self::default();
-            key.hash(&mut label);
-            label
-        })
-    }
-}
-
-macro_rules! write_integers {
-    ($($method:ident $type:ty),+) => {$(
-        fn $method(&mut self, value: $type) {
-            self.0.push(KeyPart::Int(value as i128));
-        }
-    )+};
-}
-
-impl Hasher for Label {
-    write_integers!(write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128, write_usize usize);
-    write_integers!(write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_isize isize);
-
-    fn write_i128(&mut self, value: i128) {
-        self.0.push(KeyPart::Int(value));
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.push(KeyPart::Bytes(bytes.to_vec()));
-    }
-
-    /// A string writes its bytes and then `0xff`.
-    fn write_u8(&mut self, value: u8) {
-        if let (0xff, Some(last)) = (value, self.0.last_mut())
-            && let KeyPart::Bytes(bytes) = last
-            && let Ok(text) = str::from_utf8(bytes)
-        {
-            *last = KeyPart::Text(text.to_owned());
-        } else {
-            self.0.push(KeyPart::Int(value.into()));
-        }
-    }
-
-    fn finish(&self) -> u64 {
-        self.0.len() as u64
-    }
-}
+pub(crate) use label::KeyPart;
+pub(super) use label::Label;
 
 /// A key, and those around it.
 #[derive(Default)]
