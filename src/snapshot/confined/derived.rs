@@ -54,9 +54,9 @@ impl<T: 'static> ThreadDerived<T> {
         let calculation = home.0.keep::<Box<dyn Fn() -> T>>(Box::new(calculate));
         let calculate = move || {
             let calculate = calculation.get::<Box<dyn Fn() -> T>>();
-            Home::current().keep(calculate
-                .expect("a `ThreadDerived` cannot be calculated while its thread exits")(
-            ))
+            let calculate =
+                calculate.expect("a `ThreadDerived` cannot be calculated while its thread exits");
+            Home::current().keep(calculate())
         };
         let tickets = Derived::with_rules(calculate, Ticket::rules::<T, P>());
         Self { shared: Rc::new(AtHome { tickets, home }), value: PhantomData }

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use smallvec::SmallVec;
 
 use super::DerivedNode;
-use super::session::Visit;
+use super::session::Moment;
 use super::teardown::drop_link;
 use crate::snapshot::info::StateId;
 use crate::snapshot::policy::Kind;
@@ -39,7 +39,7 @@ pub(super) struct Outcome {
     pub(super) seen: Stamps,
     /// The epoch of the last view that it was found right in.
     pub(super) valid_in: Stamp,
-    pub(super) visit: Visit,
+    pub(super) written: Moment,
 }
 
 #[derive(Clone)]

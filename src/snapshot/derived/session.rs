@@ -27,11 +27,11 @@ type Key = (Stamp, Stamp);
 /// How many sessions had begun at some moment. A session looks among its results only for a node
 /// whose outcome was written since it began.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Visit(u64);
+pub(super) struct Moment(u64);
 
 global! { static SESSIONS: AtomicU64 = AtomicU64::new(0); }
 
-impl Visit {
+impl Moment {
     #[inline]
     pub(super) fn now() -> Self {
         Self(SESSIONS.load(Relaxed))
@@ -68,7 +68,7 @@ struct Level {
 
 /// Empty between reads, so it needs no destructor.
 struct Session {
-    since: Visit,
+    since: Moment,
     results: Vec<Found>,
     /// Finds the first `indexed` results. Most sessions never ask, so it is lazy.
     index: Option<HashMap<Key, usize>>,
@@ -82,7 +82,7 @@ struct Session {
 
 impl Session {
     const EMPTY: Self = Self {
-        since: Visit(0),
+        since: Moment(0),
         results: Vec::new(),
         index: None,
         indexed: 0,
@@ -141,7 +141,7 @@ fn with_session<R>(f: impl FnOnce(&mut Session) -> R) -> R {
 /// One read that could not be answered from the cache. The outermost ends the session.
 pub(super) struct Reading {
     outer: Level,
-    pub(super) since: Visit,
+    pub(super) since: Moment,
 }
 
 impl Reading {
@@ -160,7 +160,7 @@ impl Reading {
         );
         with_session(|session| {
             if depth == 0 {
-                session.since = Visit(SESSIONS.fetch_add(1, Relaxed) + 1);
+                session.since = Moment(SESSIONS.fetch_add(1, Relaxed) + 1);
             }
             session.reading.push(key);
             let level = Level { first_read: session.reads.len(), handed: None };

@@ -38,7 +38,7 @@ pub struct StateMap<K, V> {
     state: State<MapVersion<K, V>>,
 }
 
-impl_handle!(StateMap < K, V > { state });
+impl_handle! { StateMap<K, V> { state } }
 
 struct MapVersion<K, V> {
     entries: FrozenMap<K, V>,
