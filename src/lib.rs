@@ -52,6 +52,7 @@ pub use snapshot::{
 mod capacity;
 mod composer;
 mod effect;
+mod indent;
 #[cfg(feature = "inspect")]
 pub mod inspect;
 mod invariant;

@@ -3,19 +3,14 @@
 use std::fmt::{self, Display, Write};
 
 use super::Tree;
-
-/// Deeper lines state their depth, or the text of a chain would grow with its length squared.
-const DEEPEST_INDENT: usize = 40;
+use crate::indent::indent;
 
 /// One line for each attached node, indented by two spaces a level. Control characters in values
 /// are escaped, and lines more than 40 levels deep give their depth as a number.
 impl<T: Display> Display for Tree<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (node, depth) in self.walk(self.root()) {
-            write!(f, "{:1$}", "", 2 * depth.min(DEEPEST_INDENT))?;
-            if depth > DEEPEST_INDENT {
-                write!(f, "[depth {depth}] ")?;
-            }
+            indent(f, depth)?;
             write!(EscapeControls(&mut *f), "{}", self[node])?;
             f.write_char('\n')?;
         }

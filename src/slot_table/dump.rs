@@ -2,9 +2,7 @@ use std::fmt;
 
 use super::table::SlotTable;
 use super::walker::SlotItem;
-
-/// Deeper lines state their depth instead, which keeps the dump linear in the table's size.
-const MAX_INDENT: usize = 32;
+use crate::indent::indent;
 
 /// One line for each group and slot, indented by depth.
 impl<G: fmt::Debug, S: fmt::Debug> fmt::Debug for SlotTable<G, S> {
@@ -18,10 +16,8 @@ impl<G: fmt::Debug, S: fmt::Debug> fmt::Debug for SlotTable<G, S> {
                 _ = reader.exit();
                 continue;
             };
-            write!(f, "\n{:1$}", "", depth.min(MAX_INDENT) * 2)?;
-            if depth > MAX_INDENT {
-                write!(f, "(depth {depth}) ")?;
-            }
+            writeln!(f)?;
+            indent(f, depth)?;
             match item {
                 SlotItem::Slot(value) => {
                     write!(f, "slot {value:?}")?;

@@ -14,7 +14,7 @@ fn a_deep_tree_prints_in_proportion_to_its_size() {
     let text = inspector.outline().unwrap().to_string();
     assert!(text.lines().all(|line| line.len() < 250));
     let last = text.lines().last().unwrap().trim_start();
-    assert!(last.starts_with("(20001) nest(left: 0)"), "{last}");
+    assert!(last.starts_with("[depth 20001] nest(left: 0)"), "{last}");
 }
 
 #[test]

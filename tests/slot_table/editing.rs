@@ -64,7 +64,7 @@ fn a_very_deep_table_needs_no_stack() {
         drop(writer);
         assert_eq!(table.check(), Ok(()));
         assert_eq!(table.path(deepest).map(|path| path.len()), Ok(DEPTH));
-        assert!(format!("{table:?}").ends_with("(depth 100000) anchored group 100000"));
+        assert!(format!("{table:?}").ends_with("[depth 100000] anchored group 100000"));
         assert_eq!(table.writer().remove_group(), Ok(1));
         assert!(table.is_empty() && !table.contains(deepest));
     }

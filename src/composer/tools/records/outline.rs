@@ -6,9 +6,7 @@ use std::time::Duration;
 
 use super::{Cause, Parameter, counted, write_joined};
 use crate::composer::{Info, Kind, Site};
-
-/// Deeper lines give their depth as a number, which keeps the text in proportion to the tree.
-const MAX_INDENT: usize = 40;
+use crate::indent::indent;
 
 /// The composables of all compositions at one moment. It prints with one line for each.
 #[derive(Clone, Debug)]
@@ -142,10 +140,7 @@ impl fmt::Display for Node {
 impl fmt::Display for Outline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for node in &self.nodes {
-            write!(f, "{:1$}", "", 2 * node.depth.min(MAX_INDENT))?;
-            if node.depth > MAX_INDENT {
-                write!(f, "({}) ", node.depth)?;
-            }
+            indent(f, node.depth)?;
             writeln!(f, "{node}")?;
         }
         Ok(())
