@@ -12,7 +12,7 @@ use crate::snapshot::transact;
 /// A file that has composables.
 pub(super) struct Source {
     pub(super) path: PathBuf,
-    compiled: Vec<Token>,
+    compiled: &'static str,
     /// A `macro_rules!` expands one place to several literals.
     literals: HashMap<(usize, usize), Vec<&'static Literal>>,
     last_seen: String,
@@ -28,7 +28,7 @@ impl Source {
         for composable in inventory::iter::<Literals> {
             let source = sources.entry(composable.path).or_insert_with(|| Self {
                 path: composable.path.into(),
-                compiled: tokens_of(composable.source).unwrap_or_default(),
+                compiled: composable.source,
                 literals: HashMap::new(),
                 last_seen: composable.source.to_owned(),
                 is_behind: false,
@@ -64,12 +64,13 @@ impl Source {
 
     /// Returns how many literals changed, or the line that needs a rebuild and why.
     fn apply(&mut self) -> Result<usize, (usize, String)> {
+        let compiled = tokens_of(self.compiled).unwrap_or_default();
         let saved = tokens_of(&self.last_seen)
             .map_err(|line| (line, "this is not valid Rust".to_owned()))?;
         let more_than_a_literal =
             |line| (line, "the edit is more than a change of literals".to_owned());
         let mut edited = HashMap::new();
-        for (compiled, saved) in self.compiled.iter().zip(&saved) {
+        for (compiled, saved) in compiled.iter().zip(&saved) {
             if (&compiled.kind, &compiled.text) == (&saved.kind, &saved.text) {
                 continue;
             }
@@ -89,7 +90,7 @@ impl Source {
             }
             edited.insert(compiled.place, saved);
         }
-        if saved.len() != self.compiled.len() {
+        if saved.len() != compiled.len() {
             return Err(more_than_a_literal(saved.last().map_or(1, |last| last.place.0)));
         }
         let mut changes = Vec::new();

@@ -23,6 +23,8 @@ pub(super) enum Kind {
     Other { ends_operand: bool },
 }
 
+/// The tokens, or the line of an error. Call it only on the watcher's own thread: it voids every
+/// span of `proc_macro2` that the thread holds, and the program may have some.
 pub(super) fn tokens_of(source: &str) -> Result<Vec<Token>, usize> {
     let mut tokens = Vec::new();
     // As the compiler does, or the line ends inside a string would count as an edit.

@@ -134,3 +134,16 @@ fn a_running_program_follows_edits_of_its_literals() {
     project.save(APP);
     app.expect("main.rs: 7 literals updated | Hello, 200 -128 1.5 4, 1001, 13 | title numbers");
 }
+
+#[test]
+#[cfg(feature = "live-literals")]
+fn watching_leaves_the_programs_own_token_spans_alone() {
+    #[reprise::composable]
+    fn watched(cx: &mut reprise::Composer<()>) {}
+
+    let _host = reprise::testing::Host::new(|cx| watched(cx));
+    let tokens: proc_macro2::TokenStream = "word".parse().unwrap();
+    let _watcher = reprise::live::watch(drop).unwrap();
+    let span = tokens.into_iter().next().unwrap().span();
+    assert_eq!(span.source_text().as_deref(), Some("word"));
+}
