@@ -35,6 +35,12 @@ impl Node {
         &self.0.raw
     }
 
+    /// The first of `children` that no other script has taken away. The DOM refuses to insert before
+    /// any other.
+    fn first_held<'a>(&self, children: &'a [web_sys::Node]) -> Option<&'a web_sys::Node> {
+        children.iter().find(|child| child.parent_node().as_ref() == Some(self.raw()))
+    }
+
     pub(crate) fn stop_listening(&self, event: &str) {
         let mut listeners = self.0.listeners.borrow_mut();
         listeners.retain(|listener| listener.event_type() != event);
@@ -112,21 +118,24 @@ impl Applier for Dom {
 
     fn insert(&mut self, parent: &Node, index: usize, child: &Node) {
         let mut children = parent.0.children.borrow_mut();
-        accepted(parent.raw().insert_before(child.raw(), children.get(index)));
+        accepted(parent.raw().insert_before(child.raw(), parent.first_held(&children[index..])));
         children.insert(index, child.raw().clone());
     }
 
     fn remove(&mut self, parent: &Node, index: usize, count: usize) {
         for child in parent.0.children.borrow_mut().drain(index..index + count) {
-            accepted(parent.raw().remove_child(&child));
+            if let Some(holder) = child.parent_node() {
+                accepted(holder.remove_child(&child));
+            }
         }
     }
 
     fn move_range(&mut self, parent: &Node, from: usize, to: usize, count: usize) {
         let mut children = parent.0.children.borrow_mut();
         Move { from, to, count }.apply(&mut children);
+        let next = parent.first_held(&children[to + count..]);
         for child in &children[to..to + count] {
-            accepted(parent.raw().insert_before(child, children.get(to + count)));
+            accepted(parent.raw().insert_before(child, next));
         }
     }
 

@@ -50,6 +50,16 @@ pageTest("dropping a composition removes its nodes and listeners", async (page) 
   assert.equal(await page.evaluate(() => counts.listeners), before);
 });
 
+pageTest("edits go on around nodes that another script has removed", async (page) => {
+  const root = await run(page, "recent_counts");
+  await settle(page);
+  assert.equal(await root.textContent(), "+210");
+  await root.evaluate((root) => [root.children[1], root.children[3]].forEach((it) => it.remove()));
+  await root.getByRole("button").click();
+  await settle(page);
+  assert.equal(await root.textContent(), "+31");
+});
+
 pageTest("a failure reaches its boundary, or else the console", async (page, errors) => {
   const root = await run(page, "caught_failure");
   await settle(page);

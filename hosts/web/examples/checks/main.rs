@@ -63,6 +63,19 @@ pub fn one_shot_button(root: Element) -> Mounted {
     })
 }
 
+/// A button, and after it the last three counts of its clicks, newest first.
+#[wasm_bindgen]
+pub fn recent_counts(root: Element) -> Mounted {
+    mounted(root, |cx| {
+        let clicks = cx.state(|| 2);
+        let count = clone!(clicks, move |_: &_| clicks.update(|clicks| *clicks += 1));
+        element(cx, "button").on("click", count).text("+");
+        for number in (clicks.get() - 2..=clicks.get()).rev() {
+            cx.key(number, |cx| element(cx, "i").text(&number.to_string()));
+        }
+    })
+}
+
 /// Fails inside a boundary.
 #[wasm_bindgen]
 pub fn caught_failure(root: Element) -> Mounted {
