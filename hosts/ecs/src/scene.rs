@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use hecs::{Entity, World};
 use ref_cast::RefCast;
-use reprise::{Applier, Move, Permutation};
+use reprise::{Applier, Insertions, Move, Permutation, Removals};
 
 /// The entity that this one is attached to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,26 +43,48 @@ impl Scene {
         let children = self.0.query_one_mut::<&mut Children>(parent);
         children.ok().map(|children| &mut children.0)
     }
+
+    /// `list` puts the `new` children into the parent's list.
+    fn attach(
+        &mut self,
+        parent: Entity,
+        new: impl IntoIterator<Item = Entity>,
+        list: impl FnOnce(&mut Vec<Entity>),
+    ) {
+        if self.children_mut(parent).is_none() {
+            _ = self.0.insert_one(parent, Children(Vec::new()));
+        }
+        self.children_mut(parent).map(list);
+        new.into_iter().for_each(|child| _ = self.0.insert_one(child, Parent(parent)));
+    }
+
+    /// `unlist` takes children out of the parent's list, and returns them.
+    fn detach(&mut self, parent: Entity, unlist: impl FnOnce(&mut Vec<Entity>) -> Vec<Entity>) {
+        for child in self.children_mut(parent).map(unlist).unwrap_or_default() {
+            _ = self.0.remove_one::<Parent>(child);
+        }
+    }
 }
 
 impl Applier for Scene {
     type Node = Entity;
 
     fn insert(&mut self, &parent: &Entity, index: usize, &child: &Entity) {
-        match self.children_mut(parent) {
-            Some(children) => children.insert(index, child),
-            None => _ = self.0.insert_one(parent, Children(vec![child])),
-        }
-        _ = self.0.insert_one(child, Parent(parent));
+        self.attach(parent, [child], |children| children.insert(index, child));
+    }
+
+    fn insert_many(&mut self, &parent: &Entity, batch: &Insertions<Entity>) {
+        self.attach(parent, batch.iter().map(|(_, &child)| child), |children| {
+            batch.apply(children)
+        });
     }
 
     fn remove(&mut self, &parent: &Entity, index: usize, count: usize) {
-        let Some(children) = self.children_mut(parent) else {
-            return;
-        };
-        for child in Vec::from_iter(children.drain(index..index + count)) {
-            _ = self.0.remove_one::<Parent>(child);
-        }
+        self.detach(parent, |children| children.drain(index..index + count).collect());
+    }
+
+    fn remove_many(&mut self, &parent: &Entity, batch: &Removals) {
+        self.detach(parent, |children| batch.apply(children));
     }
 
     fn move_range(&mut self, &parent: &Entity, from: usize, to: usize, count: usize) {

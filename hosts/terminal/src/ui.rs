@@ -3,7 +3,7 @@
 use std::{fmt, mem};
 
 use ratatui::text::Span;
-use reprise::{Applier, NodeId, Permutation, Tree};
+use reprise::{Applier, Insertions, NodeId, Permutation, Removals, Tree};
 use taffy::{TaffyTree, TraversePartialTree};
 
 use crate::canvas::Bounds;
@@ -177,6 +177,14 @@ impl Applier for Ui {
 
     fn reorder(&mut self, parent: &NodeId, order: &Permutation) {
         self.editing(*parent).reorder(parent, order);
+    }
+
+    fn insert_many(&mut self, parent: &NodeId, batch: &Insertions<NodeId>) {
+        self.editing(*parent).insert_many(parent, batch);
+    }
+
+    fn remove_many(&mut self, parent: &NodeId, batch: &Removals) {
+        self.editing(*parent).remove_many(parent, batch);
     }
 
     fn release(&mut self, node: &NodeId) {
