@@ -115,6 +115,36 @@ fn writing_inside_a_comparison_or_a_merge_panics() {
 }
 
 #[test]
+fn the_destructor_of_a_replaced_value_reads_and_writes_other_state_at_once() {
+    #[derive(PartialEq)]
+    struct Counted(u8, State<u32>);
+    impl Drop for Counted {
+        fn drop(&mut self) {
+            self.1.set(self.1.get() + 1);
+        }
+    }
+    let drops = State::new(0);
+    let value = |n| std::sync::Arc::new(Counted(n, drops.clone()));
+    let (state, confined) = (State::new(value(0)), ThreadState::new(value(0)));
+    let (list, map) = (StateList::from(vec![value(0)]), StateMap::from_iter([(0, value(0))]));
+    let edits: [&dyn Fn(); 9] = [
+        &|| state.set(value(1)),
+        &|| state.update(|old| *old = value(2)),
+        &|| confined.set(value(1)),
+        &|| confined.update(|old| *old = value(2)),
+        &|| list.set(0, value(1)),
+        &|| list.clear(),
+        &|| drop(map.insert(0, value(1))),
+        &|| map.update(0, |old| *old = Some(value(2))),
+        &|| map.retain(|_, _| false),
+    ];
+    for (count, edit) in (1..).zip(edits) {
+        edit();
+        assert_eq!(drops.get(), count);
+    }
+}
+
+#[test]
 fn the_destructor_of_a_discarded_value_can_use_state() {
     #[derive(Clone)]
     struct Noisy(u8, State<u32>);

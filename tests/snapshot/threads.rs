@@ -32,8 +32,8 @@ fn every_read_returns_a_value_that_was_written() {
         for _ in 0..3000 {
             number.set(worker as u64 * 0x0101_0101_0101_0101);
             text.set(worker.to_string().repeat(4));
-            assert_eq!(number.get() % 0x0101_0101_0101_0101, 0);
-            assert_eq!(text.read().parse::<u32>().unwrap() % 1111, 0);
+            assert!([0, 1, 2, 3].map(|it| it * 0x0101_0101_0101_0101).contains(&number.get()));
+            assert!(["0000", "1111", "2222", "3333"].contains(&text.read().as_str()));
         }
     });
 }
