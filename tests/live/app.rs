@@ -52,8 +52,12 @@ fn main() {
     host.frame();
     host.clear_logs();
 
+    let tokens: proc_macro2::TokenStream = "word".parse().unwrap();
     let (sender, reports) = mpsc::channel();
     let _watcher = reprise::live::watch(move |report| sender.send(report).unwrap()).unwrap();
+    // The watcher tokenises too, and must leave the spans of this thread alone.
+    let span = tokens.into_iter().next().unwrap().span();
+    assert_eq!(span.source_text().as_deref(), Some("word"));
     println!("{}", host.text());
     for report in reports {
         host.frame();

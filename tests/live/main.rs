@@ -23,7 +23,8 @@ impl Project {
         fs::create_dir_all(folder.join("src")).unwrap();
         let manifest = format!(
             "[package]\nname = 'app'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n\
-             [dependencies]\nreprise = {{ path = '{}', features = ['live-literals'] }}",
+             [dependencies]\nproc-macro2 = '1'\n\
+             reprise = {{ path = '{}', features = ['live-literals'] }}",
             root.display(),
         );
         fs::write(folder.join("Cargo.toml"), manifest).unwrap();
@@ -133,17 +134,4 @@ fn a_running_program_follows_edits_of_its_literals() {
 
     project.save(APP);
     app.expect("main.rs: 7 literals updated | Hello, 200 -128 1.5 4, 1001, 13 | title numbers");
-}
-
-#[test]
-#[cfg(feature = "live-literals")]
-fn watching_leaves_the_programs_own_token_spans_alone() {
-    #[reprise::composable]
-    fn watched(cx: &mut reprise::Composer<()>) {}
-
-    let _host = reprise::testing::Host::new(|cx| watched(cx));
-    let tokens: proc_macro2::TokenStream = "word".parse().unwrap();
-    let _watcher = reprise::live::watch(drop).unwrap();
-    let span = tokens.into_iter().next().unwrap().span();
-    assert_eq!(span.source_text().as_deref(), Some("word"));
 }
