@@ -115,7 +115,7 @@ impl<A: Applier> Composition<A> {
     /// As for [`set_content`](Self::set_content).
     pub fn retry(&self) -> Result<(), Error> {
         self.ticket.usable()?;
-        self.ticket.wish(|wishes| wishes.retry = true);
+        self.ticket.retry();
         Ok(())
     }
 

@@ -34,7 +34,7 @@ impl<A: Applier> PausedComposition<A> {
     pub(super) fn new(composition: Composition<A>) -> Self {
         composition.ticket.set_manual(true);
         // A failed scope that went on sleeping would pass for complete.
-        composition.ticket.wish(|wishes| wishes.retry = true);
+        composition.ticket.retry();
         Self { composition: Some(composition), complete: false }
     }
 
@@ -56,7 +56,7 @@ impl<A: Applier> PausedComposition<A> {
         let runtime = ticket.usable()?;
         let progress = runtime.compose_now(ticket, Some(&mut should_pause));
         if !matches!(progress, Ok(Progress::Paused | Progress::Finished)) {
-            ticket.wish(|wishes| wishes.retry = true);
+            ticket.retry();
         }
         runtime.hand_back();
         match progress? {

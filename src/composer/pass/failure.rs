@@ -154,7 +154,7 @@ impl Core {
         unit.failed.push(self.table.anchor_of(culprit));
         unit.ticket.set_error(Some(error.clone()));
         if is_out_of_date {
-            unit.ticket.wish(|wishes| wishes.retry = true);
+            unit.ticket.retry();
         }
         // A boundary here is one of a parent composition.
         self.errors.extend(Boundary::offer(boundary, error));

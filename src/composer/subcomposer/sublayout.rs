@@ -41,7 +41,7 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
         self.placed.push(ticket.clone());
         // A failure on the prefetch's old snapshot counts only if it recurs in the present.
         if was_prefetched && self.runtime.finish_own_round(&ticket).is_err() {
-            ticket.wish(|wishes| wishes.retry = true);
+            ticket.retry();
         }
         if let Some(content) = content {
             ticket.set_content(content);

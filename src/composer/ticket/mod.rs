@@ -3,8 +3,11 @@
 //! A handle may be used, or dropped, while the runtime is busy. So it only writes down its wishes,
 //! and the runtime takes them up between passes.
 
+mod requests;
+
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::marker::PhantomData;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
@@ -13,18 +16,16 @@ use super::child::Context;
 use super::context::Composer;
 use super::core::Core;
 use super::erased::Erased;
-use super::error::{Error, ErrorKind};
-use super::info::{Info, Site};
-use super::layout::{Entry, Slot};
+use super::error::Error;
+use super::info::Site;
 use super::node::Factory;
-use super::runtime::{Parent, Runtime};
-use super::scope::{Body, BoxedBody, Flags, Scope};
+use super::runtime::Runtime;
+use super::scope::{Body, BoxedBody};
 use super::target::Target;
-use super::tools::Why;
-use super::unit::{Changes, Phase, Unit, UnitId};
+use super::unit::UnitId;
 use crate::snapshot::Trigger;
-
-static CONTENT: Info = Info::built_in("content");
+use requests::Request;
+pub(super) use requests::Requests;
 
 /// Where a composition's nodes go.
 pub(super) enum Mount {
@@ -65,39 +66,17 @@ pub(super) struct Ticket {
 
 #[derive(Default)]
 pub(super) struct Wishes {
-    pub(super) content: Option<BoxedBody>,
+    content: Option<BoxedBody>,
     /// Forget what is remembered, and keep the nodes.
-    pub(super) reset: bool,
-    pub(super) run: bool,
+    reset: bool,
+    run: bool,
     pub(super) retry: bool,
-}
-
-/// The tickets with wishes.
-pub(super) struct Requests {
-    queue: RefCell<Vec<Request>>,
-    pub(super) parent: Rc<dyn Parent>,
-}
-
-enum Request {
-    Wishes(Rc<Ticket>),
-    Report(Error),
-}
-
-impl Requests {
-    pub(super) fn new(parent: Rc<dyn Parent>) -> Self {
-        Self { queue: RefCell::default(), parent }
-    }
-
-    #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.queue.borrow().is_empty()
-    }
 }
 
 struct Content<A, F> {
     content: F,
     parent: Option<Rc<Context>>,
-    tree: std::marker::PhantomData<fn(&mut A)>,
+    tree: PhantomData<fn(&mut A)>,
 }
 
 impl<A: 'static, F: FnMut(&mut Composer<A>) + 'static> Body for Content<A, F> {
@@ -201,8 +180,7 @@ impl Ticket {
             return Err(poison);
         }
         self.runtime.upgrade().filter(|_| !self.is_disposed()).ok_or_else(|| {
-            Error::new(
-                ErrorKind::Misuse,
+            Error::misuse(
                 "this composition was disposed together with its recomposer or its parent",
             )
         })
@@ -212,8 +190,7 @@ impl Ticket {
         self: &Rc<Self>,
         content: impl FnMut(&mut Composer<A>) + 'static,
     ) {
-        let content =
-            Content { content, parent: self.parent.clone(), tree: std::marker::PhantomData };
+        let content = Content { content, parent: self.parent.clone(), tree: PhantomData };
         let mut content: Option<BoxedBody> = Some(Erased::new(content));
         self.wish(|wishes| {
             mem::swap(&mut wishes.content, &mut content);
@@ -223,6 +200,10 @@ impl Ticket {
 
     pub(super) fn deactivate(self: &Rc<Self>) {
         self.wish(|wishes| (wishes.reset, wishes.run) = (true, false));
+    }
+
+    pub(super) fn retry(self: &Rc<Self>) {
+        self.wish(|wishes| wishes.retry = true);
     }
 
     pub(super) fn dispose(self: &Rc<Self>) {
@@ -241,7 +222,7 @@ impl Ticket {
         if let Some(runtime) = self.runtime.upgrade()
             && !self.queued.replace(true)
         {
-            runtime.requests.queue.borrow_mut().push(Request::Wishes(self.clone()));
+            runtime.requests.push(Request::Wishes(self.clone()));
             if self.is_disposed() || !self.is_manual() {
                 runtime.requests.parent.wake();
             }
@@ -266,96 +247,8 @@ impl Drop for Ticket {
             && let Some(runtime) = self.runtime.upgrade()
         {
             let report = Request::Report(Error::from_panic(payload));
-            runtime.requests.queue.borrow_mut().push(report);
+            runtime.requests.push(report);
             runtime.requests.parent.wake();
         }
-    }
-}
-
-impl Core {
-    /// Takes up the wishes of handles. No scope is running.
-    #[inline]
-    pub(super) fn take_requests(&mut self) {
-        while !self.requests.is_empty() {
-            self.take_queued_requests();
-        }
-    }
-
-    #[inline(never)]
-    fn take_queued_requests(&mut self) {
-        for request in self.requests.queue.take() {
-            match request {
-                Request::Wishes(ticket) => self.take_request(ticket),
-                Request::Report(error) => self.errors.push(error),
-            }
-        }
-    }
-
-    fn take_request(&mut self, ticket: Rc<Ticket>) {
-        if ticket.is_disposed() {
-            return self.doomed.push(ticket);
-        }
-        let id = ticket.unit().unwrap_or_else(|| self.add_unit(&ticket));
-        let unit = &self.units[id.index()];
-        if unit.phase == Phase::Composing {
-            return;
-        }
-        let root = unit.root;
-        ticket.queued.set(false);
-        let Wishes { content, reset, run, retry } = ticket.wishes.take();
-        self.pass.unit = id;
-        if reset {
-            self.reset_scope(root);
-            self.schedule(id);
-        }
-        if let Some(former) = content.and_then(|content| self.table[root].body.replace(content)) {
-            // Dropped with the rest of what has left, where a panic is caught.
-            let value: Erased<dyn Any, _> = Erased::new(former);
-            self.changes()
-                .discard(Entry::Slot(Slot::Value { site: ticket.site, value: Some(value) }));
-        }
-        if run {
-            self.force(root, Why::Content);
-        }
-        if retry {
-            self.retry(id);
-        }
-    }
-
-    /// Wakes the failed scopes of a composition.
-    pub(super) fn retry(&mut self, id: UnitId) {
-        for anchor in self.units[id.index()].failed.clone() {
-            if let Some(scope) =
-                self.live_scope(anchor).filter(|&scope| self.table[scope].is(Flags::FAILED))
-            {
-                self.force(scope, Why::Retry);
-            }
-        }
-    }
-
-    fn add_unit(&mut self, ticket: &Rc<Ticket>) -> UnitId {
-        let vacancy = self.units.vacant_entry();
-        let id = UnitId(vacancy.key() as u32);
-        let mut scope = Scope::new(&CONTENT, self.env.clone(), None, Flags::ROOT);
-        (scope.unit, scope.element) = (id, Some(self.outline.add_fragment()));
-        let root = self.table.create(0, scope);
-        self.units_made += 1;
-        vacancy.insert(Unit {
-            ticket: ticket.clone(),
-            serial: self.units_made,
-            root,
-            mount: None,
-            changes: Changes { touched: vec![self.table.anchor_of(root)], ..Changes::default() },
-            phase: Phase::Idle,
-            ready: false,
-            stopped: false,
-            committing: false,
-            paused_at: None,
-            round: None,
-            postponed: Vec::new(),
-            failed: Vec::new(),
-        });
-        ticket.unit.set(Some(id));
-        id
     }
 }

@@ -1,0 +1,138 @@
+//! The place in a composition that child compositions hang from.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use crate::composer::core::Core;
+use crate::composer::env::Env;
+use crate::composer::info::{Info, Site};
+use crate::composer::runtime::Runtime;
+use crate::composer::scope::{Body, Flags, ScopeId};
+use crate::composer::target::Target;
+use crate::composer::ticket::{Mount, Ticket, Tie};
+use crate::composer::unit::UnitId;
+use crate::slot_table::Anchor;
+use crate::snapshot::{Subject, Trigger};
+
+static CONTEXT: Info = Info::built_in("context");
+
+/// How deep compositions may be nested in each other.
+const MAX_DEPTH: usize = 1000;
+
+pub(in crate::composer) struct Context {
+    anchor: Cell<Anchor>,
+    env: RefCell<Rc<Env>>,
+    env_changed: Trigger,
+    /// How many compositions are around its children.
+    depth: usize,
+    pub(super) target: Rc<Target>,
+    pub(in crate::composer) runtime: Weak<Runtime>,
+    /// The children that leave in the same commit as the anchor. Some may be gone.
+    dependants: RefCell<Vec<Weak<Ticket>>>,
+}
+
+impl Context {
+    pub(in crate::composer) fn anchor(&self) -> Anchor {
+        self.anchor.get()
+    }
+
+    /// The environment at the anchor. It is a tracked read.
+    pub(in crate::composer) fn read_env(&self) -> Rc<Env> {
+        self.env_changed.track_as(&Subject::LOCALS);
+        self.env.borrow().clone()
+    }
+
+    fn take_dependants(&self) -> Vec<Rc<Ticket>> {
+        self.dependants.take().iter().filter_map(Weak::upgrade).collect()
+    }
+
+    pub(super) fn ticket(
+        self: &Rc<Self>,
+        site: Site,
+        target: Rc<Target>,
+        mount: Mount,
+    ) -> Rc<Ticket> {
+        Ticket::new(site, self.runtime.clone(), target, mount, Some(self.clone()))
+    }
+
+    /// The ticket of a child, on the same tree, that cannot outlive the anchor.
+    pub(in crate::composer) fn dependant(self: &Rc<Self>, site: Site, mount: Mount) -> Rc<Ticket> {
+        let ticket = self.ticket(site, self.target.clone(), mount);
+        ticket.set_tie(Tie::Dependant);
+        let mut dependants = self.dependants.borrow_mut();
+        if dependants.len() == dependants.capacity() {
+            dependants.retain(|ticket| ticket.strong_count() > 0);
+            let len = dependants.len();
+            dependants.reserve(len);
+        }
+        dependants.push(Rc::downgrade(&ticket));
+        ticket
+    }
+}
+
+/// A context is a scope, so that it hears when its environment changes, and outlives reuse.
+struct ContextBody {
+    context: Rc<Context>,
+}
+
+impl Body for ContextBody {
+    fn run(&mut self, core: &mut Core) {
+        if !Rc::ptr_eq(&self.context.env.replace(core.env.clone()), &core.env) {
+            self.context.env_changed.notify();
+        }
+    }
+}
+
+impl Core {
+    pub(in crate::composer) fn context(&mut self, site: Site) -> Rc<Context> {
+        let ticket = &self.units[self.pass.unit.index()].ticket;
+        let (target, depth) =
+            (ticket.target.clone(), ticket.parent.as_ref().map_or(1, |parent| parent.depth + 1));
+        assert!(
+            depth <= MAX_DEPTH,
+            "child compositions are nested more than {MAX_DEPTH} deep. Give their recursion an end"
+        );
+        let (anchor, env, runtime) =
+            (self.table.anchor_of(self.scope()), self.env.clone(), self.runtime.clone());
+        let new = || Context {
+            anchor: Cell::new(anchor),
+            env: RefCell::new(env),
+            env_changed: Trigger::new(),
+            depth,
+            target,
+            runtime,
+            dependants: RefCell::default(),
+        };
+        let id = self.declare(
+            (site, &CONTEXT),
+            (),
+            |_, ()| ContextBody { context: Rc::new(new()) },
+            |_, _, ()| false,
+        );
+        self.table[id].flags |= Flags::CONTEXT;
+        let context =
+            self.table[id].body::<ContextBody>().expect("a context is not running").context.clone();
+        context.anchor.set(self.table.anchor_of(id));
+        self.call(id);
+        context
+    }
+
+    /// The context that a composition hangs from, unless that has left.
+    #[inline]
+    pub(in crate::composer) fn anchor_above(&self, id: UnitId) -> Option<ScopeId> {
+        self.live_scope(self.units[id.index()].ticket.parent.as_ref()?.anchor())
+    }
+
+    /// Takes the children that cannot outlive a context.
+    pub(in crate::composer) fn take_dependants(&self, anchor: ScopeId) -> Vec<Rc<Ticket>> {
+        let body = self.table[anchor].body::<ContextBody>();
+        body.map(|body| body.context.take_dependants()).unwrap_or_default()
+    }
+
+    /// Makes the dependants of a context that is being reset leave in the next commit.
+    pub(in crate::composer) fn evict_dependants(&mut self, anchor: ScopeId) {
+        let dependants = self.take_dependants(anchor);
+        dependants.iter().for_each(|ticket| ticket.set_tie(Tie::Evicted));
+        self.changes().evicted.extend(dependants);
+    }
+}

@@ -1,0 +1,132 @@
+//! The queue in which tickets wait for the runtime, and how it grants their wishes.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{Ticket, Wishes};
+use crate::composer::core::Core;
+use crate::composer::erased::Erased;
+use crate::composer::error::Error;
+use crate::composer::info::Info;
+use crate::composer::layout::{Entry, Slot};
+use crate::composer::runtime::Parent;
+use crate::composer::scope::{Flags, Scope};
+use crate::composer::tools::Why;
+use crate::composer::unit::{Changes, Phase, Unit, UnitId};
+
+static CONTENT: Info = Info::built_in("content");
+
+/// The tickets with wishes.
+pub(in crate::composer) struct Requests {
+    queue: RefCell<Vec<Request>>,
+    pub(in crate::composer) parent: Rc<dyn Parent>,
+}
+
+pub(super) enum Request {
+    Wishes(Rc<Ticket>),
+    Report(Error),
+}
+
+impl Requests {
+    pub(in crate::composer) fn new(parent: Rc<dyn Parent>) -> Self {
+        Self { queue: RefCell::default(), parent }
+    }
+
+    #[inline]
+    pub(in crate::composer) fn is_empty(&self) -> bool {
+        self.queue.borrow().is_empty()
+    }
+
+    pub(super) fn push(&self, request: Request) {
+        self.queue.borrow_mut().push(request);
+    }
+}
+
+impl Core {
+    /// Takes up the wishes of handles. No scope is running.
+    #[inline]
+    pub(in crate::composer) fn take_requests(&mut self) {
+        while !self.requests.is_empty() {
+            self.take_queued_requests();
+        }
+    }
+
+    #[inline(never)]
+    fn take_queued_requests(&mut self) {
+        for request in self.requests.queue.take() {
+            match request {
+                Request::Wishes(ticket) => self.take_request(ticket),
+                Request::Report(error) => self.errors.push(error),
+            }
+        }
+    }
+
+    fn take_request(&mut self, ticket: Rc<Ticket>) {
+        if ticket.is_disposed() {
+            return self.doomed.push(ticket);
+        }
+        let id = ticket.unit().unwrap_or_else(|| self.add_unit(&ticket));
+        let unit = &self.units[id.index()];
+        if unit.phase == Phase::Composing {
+            return;
+        }
+        let root = unit.root;
+        ticket.queued.set(false);
+        let Wishes { content, reset, run, retry } = ticket.wishes.take();
+        self.pass.unit = id;
+        if reset {
+            self.reset_scope(root);
+            self.schedule(id);
+        }
+        if let Some(former) = content.and_then(|content| self.table[root].body.replace(content)) {
+            // Dropped with the rest of what has left, where a panic is caught.
+            let value: Erased<dyn Any, _> = Erased::new(former);
+            self.changes()
+                .discard(Entry::Slot(Slot::Value { site: ticket.site, value: Some(value) }));
+        }
+        if run {
+            self.force(root, Why::Content);
+        }
+        if retry {
+            self.retry(id);
+        }
+    }
+
+    /// Wakes the failed scopes of a composition.
+    fn retry(&mut self, id: UnitId) {
+        for anchor in self.units[id.index()].failed.clone() {
+            if let Some(scope) =
+                self.live_scope(anchor).filter(|&scope| self.table[scope].is(Flags::FAILED))
+            {
+                self.force(scope, Why::Retry);
+            }
+        }
+    }
+
+    fn add_unit(&mut self, ticket: &Rc<Ticket>) -> UnitId {
+        let vacancy = self.units.vacant_entry();
+        let id = UnitId(vacancy.key() as u32);
+        let mut scope = Scope::new(&CONTENT, self.env.clone(), None, Flags::ROOT);
+        (scope.unit, scope.element) = (id, Some(self.outline.add_fragment()));
+        let root = self.table.create(0, scope);
+        self.units_made += 1;
+        vacancy.insert(Unit {
+            ticket: ticket.clone(),
+            serial: self.units_made,
+            root,
+            mount: None,
+            changes: Changes { touched: vec![self.table.anchor_of(root)], ..Changes::default() },
+            phase: Phase::Idle,
+            ready: false,
+            stopped: false,
+            committing: false,
+            paused_at: None,
+            round: None,
+            postponed: Vec::new(),
+            failed: Vec::new(),
+        });
+        ticket.unit.set(Some(id));
+        id
+    }
+}
