@@ -66,13 +66,18 @@ impl Core {
         self.reset_scopes(smallvec::smallvec![id]);
     }
 
+    /// Keeps a scope from running until it is called, and from being skipped then.
+    #[inline]
+    pub(super) fn make_dormant(&mut self, id: ScopeId) {
+        let scope = &mut self.table[id];
+        scope.flags = (scope.flags - Flags::WORK - Flags::FAILED) | Flags::STALE | Flags::DORMANT;
+        scope.body.iter_mut().for_each(|body| body.as_mut().reset());
+    }
+
     fn reset_scopes(&mut self, mut scopes: Worklist) {
         while let Some(id) = scopes.pop() {
-            let scope = &mut self.table[id];
-            scope.flags =
-                (scope.flags - Flags::WORK - Flags::FAILED) | Flags::STALE | Flags::DORMANT;
-            scope.body.iter_mut().for_each(|body| body.as_mut().reset());
-            if scope.is(Flags::CONTEXT) {
+            self.make_dormant(id);
+            if self.table[id].is(Flags::CONTEXT) {
                 self.evict_dependants(id);
             }
             self.subscriber.forget(reader(id));

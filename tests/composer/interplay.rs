@@ -2,17 +2,7 @@
 
 use std::rc::Rc;
 
-use reprise::testing::check_invariants;
-
 use crate::support::*;
-
-fn assert_sound<T>(scene: &Scene<T>) {
-    assert_eq!(check_invariants(scene.recomposer()), Ok(()));
-}
-
-fn portal(cx: &mut Cx, content: impl FnMut(&mut Cx) + 'static) {
-    cx.portal(|tree| tree.create("layer"), content);
-}
 
 #[test]
 fn a_composition_that_once_gave_content_to_its_child_can_remove_that_child() {
@@ -25,7 +15,7 @@ fn a_composition_that_once_gave_content_to_its_child_can_remove_that_child() {
         assert_eq!(scene.show(key), key.to_string());
         assert_log(&[]);
         scene.assert_idle();
-        assert_sound(&scene);
+        scene.check();
     }
 }
 
@@ -109,11 +99,11 @@ fn disposing_a_failed_composition_commits_nothing_of_the_content_that_it_gave_aw
     scene.fail(true);
     assert!(scene.composition().error().is_some());
     assert_log(&["-0"]);
-    assert_sound(&scene);
+    scene.check();
     state.set(2);
     assert_eq!(scene.shown(), "column[keyed], 2");
     assert_log(&["+2", "!-1"]);
-    assert_sound(&scene);
+    scene.check();
 }
 
 #[test]
@@ -139,7 +129,7 @@ fn disposing_the_taker_of_a_move_leaves_a_failed_giver_its_last_tree() {
     assert_eq!(scene.shown(), "moved, 0");
     health.set(1);
     assert_eq!(scene.shown(), "1");
-    assert_sound(&scene);
+    scene.check();
 }
 
 #[test]
@@ -156,7 +146,7 @@ fn a_paused_frame_ends_though_its_composition_is_dropped_with_places_still_vacan
         drop(side);
         scene.settle();
         assert_eq!(scene.side_text(), "");
-        assert_sound(&scene);
+        scene.check();
     }
 }
 
@@ -227,7 +217,7 @@ fn a_key_whose_destructor_panics_leaves_no_group_open() {
         stateful(cx, "after");
     });
     assert_eq!(scene.fail(true).message(), "touched");
-    assert_sound(&scene);
+    scene.check();
     assert_eq!(scene.show(false), "inside#1, after#2");
 }
 
@@ -298,7 +288,7 @@ fn content_that_failed_in_a_boundary_and_is_claimed_back_runs_to_its_end() {
     broken.set(false);
     caught.take().reset();
     assert_eq!(scene.show(0), "1");
-    assert_sound(&scene);
+    scene.check();
 }
 
 #[test]
@@ -354,7 +344,7 @@ fn content_taken_from_a_disposed_composition_forgets_the_scopes_that_went_with_i
     scene.try_frame().unwrap_err();
     drop(giver);
     scene.fail(true);
-    assert_sound(&scene);
+    scene.check();
     health.set(0);
     assert_eq!(scene.shown(), "column[1]");
 }
@@ -366,7 +356,7 @@ fn a_destructor_in_content_that_never_ran_fails_the_frame_without_unwinding() {
     drop(scene.compose_side(move |_| _ = std::hint::black_box(&touchy)));
     let error = scene.try_frame().and_then(|_| scene.try_frame()).unwrap_err();
     assert_eq!(error.message(), "touched");
-    assert_sound(&scene);
+    scene.check();
 }
 
 #[test]

@@ -81,6 +81,11 @@ pub(crate) fn fragile(cx: &mut Cx, state: &State<i32>) {
     text(cx, value);
 }
 
+#[track_caller]
+pub(crate) fn portal(cx: &mut Cx, content: impl FnMut(&mut Cx) + 'static) {
+    cx.portal(|tree| tree.create("layer"), content);
+}
+
 /// The names in an error's stack, innermost first.
 pub(crate) fn stack(error: &Error) -> Vec<&'static str> {
     error.stack().iter().map(|frame| frame.name()).collect()

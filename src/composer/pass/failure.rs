@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::InlineCall;
 use crate::composer::boundary::Boundary;
 use crate::composer::core::Core;
+use crate::composer::env::Env;
 use crate::composer::error::{Error, StackFrame};
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::{Entry, Group};
@@ -27,6 +28,8 @@ pub(super) struct Unwinding {
     boundary: Option<Rc<Boundary>>,
     culprit: ScopeId,
     interrupted: Vec<ScopeId>,
+    /// The scope that it is in, once it has closed a group of that.
+    within: Option<ScopeId>,
 }
 
 impl Core {
@@ -50,20 +53,43 @@ impl Core {
 
     #[cold]
     fn note_unusual_exit(&mut self) -> bool {
-        let unwinding = std::thread::panicking();
-        if !unwinding {
+        let (is_panicking, noted) = (std::thread::panicking(), self.pass.unwinding.take());
+        if is_panicking {
+            let mut unwinding = noted.unwrap_or_else(|| self.capture_position());
+            unwinding.within = Some(self.scope());
+            self.pass.unwinding = Some(unwinding);
+        } else if let Some(catcher) = noted.and_then(|unwinding| unwinding.within) {
             // User code has caught the panic.
-            self.pass.unwinding = None;
-        } else if self.pass.unwinding.is_none() {
-            self.pass.unwinding = Some(self.capture_position());
+            self.suspend_passed_over(catcher, &self.table[catcher].env.clone());
         }
-        unwinding
+        is_panicking
     }
 
     #[cold]
     pub(in crate::composer) fn note_interrupted(&mut self, scope: ScopeId) {
         if let Some(unwinding) = &mut self.pass.unwinding {
             unwinding.interrupted.push(scope);
+            unwinding.within = None;
+        }
+        self.suspend_passed_over(scope, &self.env.clone());
+    }
+
+    /// A panic has kept `caller` from handing `env` to some of its children. Those wait for its next
+    /// run, or they would read the locals, and report to the boundary, of where it was before.
+    fn suspend_passed_over(&mut self, caller: ScopeId, env: &Rc<Env>) {
+        let mut pending = vec![(caller, false)];
+        while let Some((parent, is_suspended)) = pending.pop() {
+            if is_suspended {
+                self.make_dormant(parent);
+            }
+            for child in self.table.entries(parent).filter_map(Entry::link) {
+                let scope = &self.table[child];
+                if scope.is(Flags::CHUNK) {
+                    pending.push((child, is_suspended));
+                } else if is_suspended || !scope.env.stems_from(env, caller) {
+                    pending.push((child, true));
+                }
+            }
         }
     }
 
@@ -81,7 +107,7 @@ impl Core {
     }
 
     fn fail_at(&mut self, position: Unwinding, error: Error) {
-        let Unwinding { stack, boundary, culprit, interrupted } = position;
+        let Unwinding { stack, boundary, culprit, interrupted, .. } = position;
         self.add_failure(Box::new(Failure {
             error: error.with_stack(stack),
             boundary,
@@ -105,9 +131,6 @@ impl Core {
     #[cold]
     pub(super) fn recover(&mut self, base: usize) -> bool {
         let owner = self.pass.failure.as_ref().and_then(|failure| failure.boundary.as_ref());
-        // Below a failed scope in moved content, a scope may still name its former boundary. If that
-        // has an error already, running its owner would not discard the culprit, and would never end.
-        let owner = owner.filter(|boundary| !boundary.has_error());
         let owner = owner.and_then(|boundary| self.table.resolve(boundary.owner()));
         if owner.and_then(|owner| self.depth_of(owner)).is_none_or(|depth| depth < base) {
             return false;
@@ -148,7 +171,6 @@ impl Core {
             self.force(scope, Why::Interrupted);
         }
         let flags = &mut self.table[culprit].flags;
-
         *flags = (*flags - Flags::STALE - Flags::WORK) | Flags::FAILED;
         let unit = &mut self.units[self.pass.unit.index()];
         unit.failed.push(self.table.anchor_of(culprit));
@@ -167,6 +189,7 @@ impl Core {
             boundary: self.env.boundary.clone(),
             culprit: self.pass.path.levels.last().map_or(self.scope(), |level| level.scope),
             interrupted: Vec::new(),
+            within: None,
         })
     }
 
