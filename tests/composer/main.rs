@@ -5,6 +5,7 @@ mod children;
 mod derived;
 mod errors;
 mod frames;
+mod held_moves;
 mod hosting;
 mod inputs;
 mod interplay;

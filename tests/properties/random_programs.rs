@@ -14,20 +14,6 @@ fn every_frame_equals_the_model() {
     search(150, |rng| case(rng, 24, 12, false), |case| run(case, Faults::default()).frames);
 }
 
-/// In this case movable content fails again to a boundary that already shows its fallback.
-#[test]
-fn a_frame_ends_when_a_boundary_cannot_discard_what_fails() {
-    let case = case(&mut Rng::with_seed(31169), 24, 12, false);
-    assert!(run(&case, Faults::default()).frames > 0);
-}
-
-/// In this case a paused composition is applied while its popup has taken movable content.
-#[test]
-fn an_applied_composition_that_waits_for_its_popup_gets_a_frame() {
-    let case = case(&mut Rng::with_seed(33055), 24, 12, false);
-    assert!(run(&case, Faults::default()).frames > 0);
-}
-
 #[test]
 fn every_frame_of_wide_lists_equals_the_model() {
     search(30, |rng| case(rng, 12, 12, true), |case| run(case, Faults::default()).frames);

@@ -50,6 +50,7 @@ impl Core {
         let Some((former, index)) = self.table.place_of(instance.scope) else {
             return;
         };
+        let lender = self.lender_of(instance);
         let mut link = None;
         self.table.remove_at(former, index, 1, |entry| link = Some(entry));
         link.into_iter().for_each(|link| self.table.insert_at(place.scope, 0, link));
@@ -69,14 +70,27 @@ impl Core {
         let anchor = self.table.anchor_of(instance.scope);
         self.changes().moved.push(anchor);
         if instance.unit != place.unit {
-            let source = &mut self.units[instance.unit.index()];
-            source.changes.moved.push(anchor);
+            // Even if it is disposed, one that the content only passed through has no nodes to detach.
+            if lender.is_some() {
+                self.units[instance.unit.index()].changes.moved.retain(|&moved| moved != anchor);
+            }
+            self.units[lender.unwrap_or(instance.unit).index()].changes.moved.push(anchor);
             self.wake_failed_in(instance);
-            self.commit_together(
-                self.remover_of(instance.unit).unwrap_or(instance.unit),
-                place.unit,
-            );
+            // The lender too, since the one between them may be disposed before they commit.
+            for giver in lender.into_iter().chain([instance.unit]) {
+                self.commit_together(self.remover_of(giver).unwrap_or(giver), place.unit);
+            }
         }
+    }
+
+    /// The other composition whose tree has the nodes of an instance, because the move that brought
+    /// it here is not committed.
+    fn lender_of(&self, instance: Located) -> Option<UnitId> {
+        let moved = self.ancestry(instance.scope).find(|&id| self.table[id].is(Flags::MOVED))?;
+        let moved = self.table.anchor_of(moved);
+        let partners = &self.units[instance.unit.index()].changes.partners;
+        let mut partners = partners.iter().filter_map(|ticket| ticket.unit());
+        partners.find(|partner| self.units[partner.index()].changes.moved.contains(&moved))
     }
 
     /// Failed scopes that have changed composition run again, and report to the new one.
