@@ -2,8 +2,6 @@
 
 use std::any::Any;
 use std::cell::RefMut;
-use std::cmp::Reverse;
-use std::rc::Rc;
 
 use super::core::Core;
 use super::error::Error;
@@ -95,26 +93,6 @@ impl Runtime {
         self.commit_alone(core, batch, ticket, tree)
     }
 
-    /// Composes and commits a composition, and then its children on the same tree, which would
-    /// otherwise show a frame late. A child's failure is left for the frame to report.
-    pub(super) fn bring_up_to_date(
-        &self,
-        ticket: &Ticket,
-        tree: &mut dyn Any,
-    ) -> Result<(), Error> {
-        if self.compose_now(ticket, None)? != Progress::Finished {
-            return Ok(());
-        }
-        self.commit_now(ticket, tree)?;
-        let children = self.borrow_core()?.ready_children(ticket);
-        // The effects of one may dispose the next.
-        for child in children.iter().filter(|child| !child.is_disposed()) {
-            let failure = self.bring_up_to_date(child, tree).err();
-            self.borrow_core()?.errors.extend(failure);
-        }
-        Ok(())
-    }
-
     /// Finishes a prefetch on its own snapshot, so that the next round can catch up with the present.
     pub(super) fn finish_own_round(&self, ticket: &Ticket) -> Result<(), Error> {
         self.compose_now(ticket, None)?;
@@ -152,6 +130,7 @@ impl Runtime {
         let Ok(mut core) = self.core.try_borrow_mut() else {
             return;
         };
+        core.schedule_awaited_items();
         // The items that are still out of date stay listed, for the frame to report.
         let Core { awaiting_layout, units, .. } = &mut *core;
         awaiting_layout.retain(|ticket| ticket.unit().is_some_and(|id| units[id.index()].ready));
@@ -163,28 +142,6 @@ impl Runtime {
 }
 
 impl Core {
-    /// The children of `parent` on its tree that the next frame would compose, oldest first.
-    fn ready_children(&mut self, parent: &Ticket) -> Vec<Rc<Ticket>> {
-        self.take_requests();
-        if self.first_ready().is_none() {
-            return Vec::new();
-        }
-        let queue = self.ready.clone().into_sorted_vec();
-        let mut children =
-            Vec::from_iter(queue.iter().rev().filter_map(|&Reverse((serial, id))| {
-                let unit = self.units.get(id.index())?;
-                let is_due = unit.serial == serial
-                    && unit.ready
-                    && !unit.ticket.is_manual()
-                    && Rc::ptr_eq(&unit.ticket.target, &parent.target)
-                    && self.owner_of(self.anchor_above(id)?).0 == parent.unit()?
-                    && !self.waits_for_parent(id);
-                is_due.then(|| unit.ticket.clone())
-            }));
-        children.dedup_by(|a, b| Rc::ptr_eq(a, b));
-        children
-    }
-
     /// Ends a composition's own round, if it has one, and returns those that joined it.
     pub(super) fn end_own_round(&mut self, id: UnitId) -> Vec<UnitId> {
         let Some(round) = self.units[id.index()].round.take() else {

@@ -432,3 +432,42 @@ fn an_item_cannot_claim_movable_content_that_left_in_the_commit_before() {
     assert_eq!(shown, "column[7#2]");
     assert_log(&["-7", "+7"]);
 }
+
+#[test]
+fn a_popup_whose_data_is_gone_does_not_run_before_the_layout_that_drops_its_item() {
+    let ((mut scene, list), data, observer) = (list(), State::new(vec![10, 11]), Observer::new());
+    let content = |at: i32| {
+        let inner = clone!(data, move |_: &mut Cx| log(data.read()[at as usize]));
+        move |cx: &mut Cx| portal(cx, clone!(inner, move |cx| portal(cx, inner.clone())))
+    };
+    observer.observe((), || try_lay_out(&mut scene, &list, &[0, 1], content).unwrap());
+    assert_log(&["10", "11"]);
+    data.set(vec![20]);
+    assert!(scene.frame());
+    assert_eq!(observer.take_invalid().len(), 1);
+    assert_log(&[]);
+    try_lay_out(&mut scene, &list, &[0], content).unwrap();
+    assert_log(&["20"]);
+    scene.assert_idle();
+}
+
+#[test]
+fn the_failed_popup_of_an_item_sleeps_and_recovers_in_a_layout() {
+    let ((mut scene, list), state) = (list(), State::new(0));
+    let side = scene.side;
+    let content = |_| {
+        let popup = clone!(state, move |cx: &mut Cx| fragile(cx, &state));
+        move |cx: &mut Cx| cx.child_composition(side, popup.clone())
+    };
+    try_lay_out(&mut scene, &list, &[0], content).unwrap();
+    state.set(-1);
+    assert!(scene.frame());
+    try_lay_out(&mut scene, &list, &[0], content).unwrap();
+    assert_eq!(scene.try_frame().unwrap_err().message(), "negative");
+    scene.assert_idle();
+    state.set(1);
+    assert!(scene.frame());
+    try_lay_out(&mut scene, &list, &[0], content).unwrap();
+    assert_eq!(scene.side_text(), "1");
+    scene.assert_idle();
+}

@@ -24,7 +24,7 @@ pub(in crate::composer) struct Context {
     env: RefCell<Rc<Env>>,
     env_changed: Trigger,
     /// How many compositions are around its children.
-    depth: usize,
+    pub(in crate::composer) depth: usize,
     pub(super) target: Rc<Target>,
     pub(in crate::composer) runtime: Weak<Runtime>,
     /// The children that leave in the same commit as the anchor. Some may be gone.
@@ -86,8 +86,7 @@ impl Body for ContextBody {
 impl Core {
     pub(in crate::composer) fn context(&mut self, site: Site) -> Rc<Context> {
         let ticket = &self.units[self.pass.unit.index()].ticket;
-        let (target, depth) =
-            (ticket.target.clone(), ticket.parent.as_ref().map_or(1, |parent| parent.depth + 1));
+        let (target, depth) = (ticket.target.clone(), ticket.depth() + 1);
         assert!(
             depth <= MAX_DEPTH,
             "child compositions are nested more than {MAX_DEPTH} deep. Give their recursion an end"

@@ -18,11 +18,13 @@ use super::ticket::Mount;
 use crate::applier::Applier;
 pub(super) use context::Context;
 pub use handles::{CompositionContext, OwnedComposition};
+pub(super) use order::Turn;
 
 impl<A: Applier> Composer<A> {
     /// Composes `content` under another root of the same tree, as a popup does. It is a child
     /// composition that arrives, changes and leaves in the same frames as this call, and waits while
-    /// a failure holds its parent back. Its own failure does not hold back the parent.
+    /// a failure holds its parent back. Its own failure does not hold back the parent. In a
+    /// [subcomposed](crate::Subcomposer) item it runs, like the item, only in a layout.
     ///
     /// `root` is looked at only when the call is new. Wrap it in [`key`](Self::key) to change roots.
     #[track_caller]

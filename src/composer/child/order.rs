@@ -4,29 +4,75 @@ use std::rc::Rc;
 
 use crate::composer::core::Core;
 use crate::composer::scope::ScopeId;
-use crate::composer::ticket::{Mount, Ticket, Tie};
+use crate::composer::ticket::{Ticket, Tie};
 use crate::composer::unit::{Phase, UnitId};
 
+/// When a child composition that is out of date may be composed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::composer) enum Turn {
+    Now,
+    /// It leaves with this subcomposed item, so only a layout that keeps the item may run it.
+    InLayoutOf(UnitId),
+    /// After an ancestor's commit: its anchor is about to leave or may never arrive, or it would show
+    /// what that ancestor is holding back.
+    Later,
+}
+
 impl Core {
-    /// Whether a composition has to wait for an ancestor's commit, because its anchor is about to
-    /// leave or may never arrive, or because it would show what that ancestor is holding back.
+    /// Whether a frame has to pass a composition over.
     #[inline]
-    pub(in crate::composer) fn waits_for_parent(&self, mut id: UnitId) -> bool {
-        loop {
-            let ticket = &self.units[id.index()].ticket;
-            let Some(anchor) = self.anchor_above(id) else {
-                return false;
-            };
+    pub(in crate::composer) fn waits_for_parent(&self, id: UnitId) -> bool {
+        self.units[id.index()].ticket.parent.is_some() && self.turn_of(id) != Turn::Now
+    }
+
+    pub(in crate::composer) fn turn_of(&self, id: UnitId) -> Turn {
+        let (mut child, mut turn) = (id, Turn::Now);
+        // Of those that leave with `child`: whether `id` is one, and whether another is out of date.
+        let (mut is_tied, mut is_behind) = (true, false);
+        while let Some(anchor) = self.anchor_above(child) {
+            let ticket = &self.units[child.index()].ticket;
             let (parent, attached) = self.owner_of(anchor);
-            let above = attached.then(|| &self.units[parent.index()]);
-            // An item that is out of date is composed by the next layout, and its children after it.
-            if above.is_none_or(|unit| unit.ready && matches!(unit.ticket.mount, Mount::Item(_)))
+            if !attached
                 || ticket.tie() == Tie::Evicted
                 || self.follows(ticket, anchor) && self.holds_back_changes(parent)
             {
-                return true;
+                return Turn::Later;
             }
-            id = parent;
+            let above = &self.units[parent.index()];
+            is_tied &= ticket.tie() == Tie::Dependant;
+            is_behind = above.ready || is_behind && ticket.tie() == Tie::Dependant;
+            if above.ticket.is_item() {
+                if is_behind {
+                    return Turn::Later;
+                }
+                if is_tied && turn == Turn::Now {
+                    turn = Turn::InLayoutOf(parent);
+                }
+            }
+            child = parent;
+        }
+        turn
+    }
+
+    /// The compositions around one, innermost first.
+    pub(in crate::composer) fn compositions_around(
+        &self,
+        id: UnitId,
+    ) -> impl Iterator<Item = UnitId> {
+        let parent = |&id: &UnitId| Some(self.owner_of(self.anchor_above(id)?).0);
+        std::iter::successors(parent(&id), parent)
+    }
+
+    /// Asks for the layout of each item that has a child waiting for nothing else.
+    #[inline(never)]
+    pub(in crate::composer) fn schedule_awaited_items(&mut self) {
+        for index in 0..self.blocked.len() {
+            if let Some(id) = self.blocked[index].unit()
+                && self.units[id.index()].ready
+                && let Turn::InLayoutOf(item) = self.turn_of(id)
+            {
+                self.schedule(item);
+            }
         }
     }
 

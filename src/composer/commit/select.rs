@@ -21,6 +21,9 @@ impl Core {
             }
             unit.ticket.requeue();
         }
+        if !self.blocked.is_empty() && round.is_frame {
+            self.schedule_awaited_items();
+        }
     }
 
     /// Narrows `batch` to the compositions that are whole, and adds their partners.

@@ -1,5 +1,6 @@
 //! Composing during layout, when the host knows which items it needs.
 
+mod family;
 mod items;
 mod sublayout;
 
@@ -27,9 +28,10 @@ const DEFAULT_POOL_SIZE: usize = 32;
 /// Composes items by key, at once, for a host that is in the middle of layout: the rows that a lazy
 /// list finds to be visible, say. Their nodes go where [`Composer::subcomposer`] was called.
 ///
-/// Items run only inside [`layout`](Self::layout), never in a frame, so one whose data is gone does
-/// not run before the layout that drops it. When state that an item read changes, the frame reports
-/// a change, and any [`Observer`](crate::Observer) that watched the layout is invalidated.
+/// Items and their popups run only inside [`layout`](Self::layout), never in a frame, so one whose
+/// data is gone does not run before the layout that drops it. When state that one read changes, the
+/// frame reports a change, and any [`Observer`](crate::Observer) that watched the layout is
+/// invalidated.
 ///
 /// ```
 /// # use std::time::Duration;

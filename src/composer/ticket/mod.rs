@@ -120,6 +120,15 @@ impl Ticket {
         self.unit.get()
     }
 
+    /// How many compositions were around it when it was started.
+    pub(super) fn depth(&self) -> usize {
+        self.parent.as_ref().map_or(0, |parent| parent.depth)
+    }
+
+    pub(super) fn is_item(&self) -> bool {
+        matches!(self.mount, Mount::Item(_))
+    }
+
     /// Whether the host composes it, and frames leave it alone.
     #[inline]
     pub(super) fn is_manual(&self) -> bool {
