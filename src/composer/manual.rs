@@ -2,9 +2,13 @@
 
 use std::any::Any;
 use std::cell::RefMut;
+use std::rc::Rc;
 
+use super::child::Turn;
 use super::core::Core;
 use super::error::Error;
+use super::params::Staged;
+use super::params::views::Isolation;
 use super::pass::{Round, ShouldPause};
 use super::runtime::{Demand, Runtime};
 use super::target::InHand;
@@ -35,7 +39,9 @@ impl Runtime {
             Some(round) => round,
             None => self.begin_round(&mut core, id, should_pause.is_some())?,
         };
+        let isolation = core.isolate(id);
         let finished = core.advance(&mut round, should_pause);
+        drop(isolation);
         if finished {
             round.pin = None;
         }
@@ -142,6 +148,25 @@ impl Runtime {
 }
 
 impl Core {
+    /// Hides the pending values of others from a composition that only layouts compose, and has it
+    /// catch up when its ancestors commit theirs.
+    fn isolate(&mut self, id: UnitId) -> Option<Isolation> {
+        let is_item = self.units[id.index()].ticket.is_item();
+        if !is_item && !matches!(self.turn_of(id), Turn::InLayoutOf(_)) {
+            return None;
+        }
+        if self.unsettled > 1 {
+            let catch_up: Rc<dyn Staged> = self.requests.clone();
+            for ancestor in Vec::from_iter(self.compositions_around(id)) {
+                let staged = &mut self.units[ancestor.index()].changes.staged;
+                if staged.last().is_some_and(|last| !Rc::ptr_eq(last, &catch_up)) {
+                    staged.push(catch_up.clone());
+                }
+            }
+        }
+        Some(Isolation::begin(id, self.requests.laggards.clone()))
+    }
+
     /// Ends a composition's own round, if it has one, and returns those that joined it.
     pub(super) fn end_own_round(&mut self, id: UnitId) -> Vec<UnitId> {
         let Some(round) = self.units[id.index()].round.take() else {

@@ -22,3 +22,4 @@ mod properties;
 mod reuse;
 mod subcomposer;
 mod support;
+mod uncommitted;

@@ -6,13 +6,15 @@ use std::rc::{Rc, Weak};
 use crate::composer::core::Core;
 use crate::composer::env::Env;
 use crate::composer::info::{Info, Site};
+use crate::composer::params::Staged;
+use crate::composer::params::latest::LatestCell;
 use crate::composer::runtime::Runtime;
 use crate::composer::scope::{Body, Flags, ScopeId};
 use crate::composer::target::Target;
 use crate::composer::ticket::{Mount, Ticket, Tie};
 use crate::composer::unit::UnitId;
 use crate::slot_table::Anchor;
-use crate::snapshot::{Subject, Trigger};
+use crate::snapshot::Subject;
 
 static CONTEXT: Info = Info::built_in("context");
 
@@ -21,8 +23,7 @@ const MAX_DEPTH: usize = 1000;
 
 pub(in crate::composer) struct Context {
     anchor: Cell<Anchor>,
-    env: RefCell<Rc<Env>>,
-    env_changed: Trigger,
+    env: LatestCell<Rc<Env>>,
     /// How many compositions are around its children.
     pub(in crate::composer) depth: usize,
     pub(super) target: Rc<Target>,
@@ -38,8 +39,7 @@ impl Context {
 
     /// The environment at the anchor. It is a tracked read.
     pub(in crate::composer) fn read_env(&self) -> Rc<Env> {
-        self.env_changed.track_as(&Subject::LOCALS);
-        self.env.borrow().clone()
+        self.env.read(&Subject::LOCALS).clone()
     }
 
     fn take_dependants(&self) -> Vec<Rc<Ticket>> {
@@ -70,6 +70,12 @@ impl Context {
     }
 }
 
+impl Staged for Context {
+    fn commit(&self) {
+        self.env.commit();
+    }
+}
+
 /// A context is a scope, so that it hears when its environment changes, and outlives reuse.
 struct ContextBody {
     context: Rc<Context>,
@@ -77,8 +83,12 @@ struct ContextBody {
 
 impl Body for ContextBody {
     fn run(&mut self, core: &mut Core) {
-        if !Rc::ptr_eq(&self.context.env.replace(core.env.clone()), &core.env) {
-            self.context.env_changed.notify();
+        let env = &self.context.env;
+        if !Rc::ptr_eq(&env.peek_pending(), &core.env) {
+            if !env.is_staged() {
+                core.params.stage(self.context.clone());
+            }
+            env.replace(core.env.clone());
         }
     }
 }
@@ -95,8 +105,7 @@ impl Core {
             (self.table.anchor_of(self.scope()), self.env.clone(), self.runtime.clone());
         let new = || Context {
             anchor: Cell::new(anchor),
-            env: RefCell::new(env),
-            env_changed: Trigger::new(),
+            env: LatestCell::new(env),
             depth,
             target,
             runtime,

@@ -8,7 +8,7 @@ use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::rc::Rc;
 use std::{fmt, mem, ptr};
 
-use super::latest::Views;
+use super::views::Views;
 use super::{Params, Staged};
 use crate::snapshot::Subject;
 

@@ -1,10 +1,10 @@
 //! A cell that shows composition its pending value, and everything else the committed one.
 
-use std::cell::{Cell, OnceCell, Ref, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 
 use super::Staged;
-use crate::composer::is_composing;
-use crate::snapshot::{Subject, Trigger};
+use super::views::Views;
+use crate::snapshot::Subject;
 
 /// Room for values that never move, so that one can be replaced while it is borrowed.
 ///
@@ -49,65 +49,6 @@ impl<T> Places<T> {
     }
 }
 
-/// One side's view of the cell: which place it reads, and who has read it.
-struct View {
-    place: Cell<usize>,
-    readers: Trigger,
-}
-
-/// Which of a cell's places hold the pending and the committed value, and who has read them.
-pub(super) struct Views {
-    pending: View,
-    committed: View,
-}
-
-impl View {
-    const fn new() -> Self {
-        Self { place: Cell::new(0), readers: Trigger::new() }
-    }
-}
-
-impl Views {
-    pub(super) const fn new() -> Self {
-        Self { pending: View::new(), committed: View::new() }
-    }
-
-    /// The place for a tracked read: the pending one while composing, else the committed one.
-    #[inline]
-    pub(super) fn read(&self, subject: &'static Subject) -> usize {
-        let view = if is_composing() { &self.pending } else { &self.committed };
-        view.readers.track_as(subject);
-        view.place.get()
-    }
-
-    #[inline]
-    pub(super) fn is_staged(&self) -> bool {
-        self.pending.place != self.committed.place
-    }
-
-    /// Offers places to `try_store` until it takes one, which becomes the pending one.
-    #[inline]
-    #[cfg_attr(feature = "inspect", track_caller)]
-    pub(super) fn replace(&self, mut try_store: impl FnMut(usize) -> bool) {
-        let mut index = usize::from(self.committed.place.get() == 0);
-        while !try_store(index) {
-            std::hint::cold_path();
-            index += 1;
-            index += usize::from(index == self.committed.place.get());
-        }
-        self.pending.place.set(index);
-        self.pending.readers.notify();
-    }
-
-    /// Makes the pending place the committed one, and gives it.
-    #[inline]
-    pub(super) fn commit(&self) -> usize {
-        self.committed.place.set(self.pending.place.get());
-        self.committed.readers.notify();
-        self.committed.place.get()
-    }
-}
-
 /// The newest value that a composition has given. Replacing it allocates nothing.
 pub(crate) struct LatestCell<T> {
     places: Places<T>,
@@ -126,7 +67,7 @@ impl<T> LatestCell<T> {
 
     /// The pending value, without tracking.
     pub(crate) fn peek_pending(&self) -> Ref<'_, T> {
-        self.value(self.views.pending.place.get())
+        self.value(self.views.pending())
     }
 
     fn value(&self, place: usize) -> Ref<'_, T> {

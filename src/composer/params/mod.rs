@@ -23,6 +23,7 @@ mod macros;
 pub(crate) mod named;
 pub(crate) mod rule;
 pub(crate) mod shared;
+pub(crate) mod views;
 
 use std::fmt;
 use std::rc::Rc;

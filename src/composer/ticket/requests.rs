@@ -10,10 +10,12 @@ use crate::composer::erased::Erased;
 use crate::composer::error::Error;
 use crate::composer::info::Info;
 use crate::composer::layout::{Entry, Slot};
+use crate::composer::params::Staged;
 use crate::composer::runtime::Parent;
 use crate::composer::scope::{Flags, Scope};
 use crate::composer::tools::Why;
 use crate::composer::unit::{Changes, Phase, Unit, UnitId};
+use crate::snapshot::Trigger;
 
 static CONTENT: Info = Info::built_in("content");
 
@@ -21,16 +23,20 @@ static CONTENT: Info = Info::built_in("content");
 pub(in crate::composer) struct Requests {
     queue: RefCell<Vec<Request>>,
     pub(in crate::composer) parent: Rc<dyn Parent>,
+    /// Read by the scopes from which a layout has hidden a pending value.
+    pub(in crate::composer) laggards: Rc<Trigger>,
 }
 
 pub(super) enum Request {
     Wishes(Rc<Ticket>),
     Report(Error),
+    /// What was hidden from the laggards is committed.
+    CatchUp,
 }
 
 impl Requests {
     pub(in crate::composer) fn new(parent: Rc<dyn Parent>) -> Self {
-        Self { queue: RefCell::default(), parent }
+        Self { queue: RefCell::default(), parent, laggards: Rc::default() }
     }
 
     #[inline]
@@ -40,6 +46,13 @@ impl Requests {
 
     pub(super) fn push(&self, request: Request) {
         self.queue.borrow_mut().push(request);
+    }
+}
+
+/// Staged behind the values that a layout may have hidden.
+impl Staged for Requests {
+    fn commit(&self) {
+        self.push(Request::CatchUp);
     }
 }
 
@@ -58,8 +71,19 @@ impl Core {
             match request {
                 Request::Wishes(ticket) => self.take_request(ticket),
                 Request::Report(error) => self.errors.push(error),
+                Request::CatchUp => self.invalidate_laggards(),
             }
         }
+    }
+
+    /// A commit comes after its frame's snapshot, so the layout of that frame would not hear of it.
+    /// A write under a snapshot of the runtime's own reaches its readers at once.
+    #[cold]
+    fn invalidate_laggards(&mut self) {
+        let pin = self.subscriber.pin();
+        let _snapshot = pin.enter();
+        self.requests.laggards.notify();
+        self.take_own_writes();
     }
 
     fn take_request(&mut self, ticket: Rc<Ticket>) {
