@@ -1,9 +1,11 @@
 //! Error boundaries.
 
 use std::cell::{Cell, RefCell};
-use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use std::rc::Rc;
 use std::{fmt, iter};
+
+use foldhash::HashMap;
 
 use super::context::Composer;
 use super::env::Env;
@@ -12,7 +14,11 @@ use super::info::Site;
 use crate::slot_table::Anchor;
 use crate::snapshot::{Subject, Trigger};
 
+/// More boundaries than this from one call site, one inside the other, are part of a recursion.
+const MAX_REPEATS: usize = 8;
+
 pub(super) struct Boundary {
+    site: Site,
     /// The scope that calls `cx.boundary`.
     owner: Anchor,
     error: RefCell<Option<Error>>,
@@ -35,13 +41,31 @@ impl Boundary {
     /// Hands an error from outside the owner's pass to the nearest boundary that has not left.
     /// Returns it if there is none.
     pub(super) fn offer(nearest: Option<Rc<Self>>, error: Error) -> Option<Error> {
-        let mut outwards = iter::successors(nearest, |boundary| boundary.outer.borrow().clone());
-        let Some(boundary) = outwards.find(|boundary| !boundary.has_left.get()) else {
+        let Some(boundary) = Self::outwards(nearest).find(|boundary| !boundary.has_left.get())
+        else {
             return Some(error);
         };
         boundary.show(error);
         boundary.changed.notify();
         None
+    }
+
+    /// The boundary that catches a runaway recursion. One that recurs with it would discard a single
+    /// level, and the recursion would go on with its next branch.
+    pub(super) fn outside_recursion(nearest: Option<Rc<Self>>) -> Option<Rc<Self>> {
+        let (mut repeats, mut catcher) = (HashMap::<Site, usize>::default(), nearest.clone());
+        for boundary in Self::outwards(nearest) {
+            let count = repeats.entry(boundary.site).or_default();
+            *count += 1;
+            if *count > MAX_REPEATS {
+                catcher = boundary.outer.borrow().clone();
+            }
+        }
+        catcher
+    }
+
+    fn outwards(nearest: Option<Rc<Self>>) -> impl Iterator<Item = Rc<Self>> {
+        iter::successors(nearest, |boundary| boundary.outer.borrow().clone())
     }
 }
 
@@ -100,7 +124,8 @@ impl<A> Composer<A> {
     /// Shows `content` until a composable, an effect or a task in it panics or [fails](Self::fail).
     /// Then it discards the content, and shows `fallback` until [`Caught::reset`].
     ///
-    /// An error in the fallback goes to the next boundary out.
+    /// An error in the fallback goes to the next boundary out. The error of a runaway recursion
+    /// passes the boundaries that recur with it.
     ///
     /// ```
     /// # use reprise::prelude::*;
@@ -131,7 +156,7 @@ impl<A> Composer<A> {
             let outcome = catch_unwind(AssertUnwindSafe(|| {
                 cx.within(env, |cx| content(&mut cx.__branch(site, 1)))
             }));
-            outcome.unwrap_or_else(|payload| cx.core.catch(payload));
+            let passing = outcome.err().and_then(|payload| cx.core.catch_for(&boundary, payload));
             match std::mem::replace(&mut cx.core.pass.failure, earlier) {
                 Some(failure)
                     if failure.boundary.as_ref().is_some_and(|own| Rc::ptr_eq(own, &boundary)) =>
@@ -142,6 +167,9 @@ impl<A> Composer<A> {
                 }
                 Some(failure) => cx.core.add_failure(failure),
                 None => {}
+            }
+            if let Some(payload) = passing {
+                resume_unwind(payload);
             }
         }
         let error = boundary.error.borrow().clone();
@@ -159,6 +187,7 @@ impl<A> Composer<A> {
     fn keep_boundary(&mut self, site: Site) -> (Rc<Boundary>, Rc<Env>) {
         let (owner, outer) = (self.core.table.anchor_of(self.core.scope()), self.core.env.clone());
         let new = || Boundary {
+            site,
             owner,
             error: RefCell::new(None),
             changed: Trigger::new(),

@@ -20,6 +20,7 @@ mod paused;
 mod portal;
 mod properties;
 mod reuse;
+mod runaway;
 mod subcomposer;
 mod support;
 mod uncommitted;

@@ -18,9 +18,6 @@ use crate::snapshot::Subject;
 
 static CONTEXT: Info = Info::built_in("context");
 
-/// How deep compositions may be nested in each other.
-const MAX_DEPTH: usize = 1000;
-
 pub(in crate::composer) struct Context {
     anchor: Cell<Anchor>,
     env: LatestCell<Rc<Env>>,
@@ -97,10 +94,7 @@ impl Core {
     pub(in crate::composer) fn context(&mut self, site: Site) -> Rc<Context> {
         let ticket = &self.units[self.pass.unit.index()].ticket;
         let (target, depth) = (ticket.target.clone(), ticket.depth() + 1);
-        assert!(
-            depth <= MAX_DEPTH,
-            "child compositions are nested more than {MAX_DEPTH} deep. Give their recursion an end"
-        );
+        self.check_nesting(depth);
         let (anchor, env, runtime) =
             (self.table.anchor_of(self.scope()), self.env.clone(), self.runtime.clone());
         let new = || Context {

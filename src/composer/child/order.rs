@@ -13,8 +13,8 @@ pub(in crate::composer) enum Turn {
     Now,
     /// It leaves with this subcomposed item, so only a layout that keeps the item may run it.
     InLayoutOf(UnitId),
-    /// After an ancestor's commit: its anchor is about to leave or may never arrive, or it would show
-    /// what that ancestor is holding back.
+    /// After another's commit: its anchor is about to leave or may never arrive, it would show what
+    /// an ancestor is holding back, or it would be the next branch of a runaway recursion.
     Later,
 }
 
@@ -35,6 +35,7 @@ impl Core {
             if !attached
                 || ticket.tie() == Tie::Evicted
                 || self.follows(ticket, anchor) && self.holds_back_changes(parent)
+                || self.is_new(child) && self.units[parent.index()].ticket.runaway().is_some()
             {
                 return Turn::Later;
             }
@@ -85,6 +86,15 @@ impl Core {
         let same_tree = Rc::ptr_eq(&ticket.target, &leader.ticket.target);
         (is_pending && same_tree && !ticket.is_manual() && self.follows(ticket, anchor))
             .then_some(parent)
+    }
+
+    /// Whether it is a child under a root that has yet to be composed.
+    fn is_new(&self, id: UnitId) -> bool {
+        let unit = &self.units[id.index()];
+        unit.mount.is_none()
+            && unit.phase == Phase::Idle
+            && unit.ticket.parent.is_some()
+            && !unit.ticket.is_manual()
     }
 
     /// Whether what a child composes may come from its parent's uncommitted changes.

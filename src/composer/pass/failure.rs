@@ -100,6 +100,30 @@ impl Core {
         self.fail_at(*position, Error::from_panic(payload));
     }
 
+    /// Like [`catch`](Self::catch), but gives back a panic that is meant for another boundary.
+    #[cold]
+    pub(in crate::composer) fn catch_for(
+        &mut self,
+        boundary: &Rc<Boundary>,
+        payload: Box<dyn Any + Send>,
+    ) -> Option<Box<dyn Any + Send>> {
+        let target = self.pass.unwinding.as_ref().map(|unwinding| unwinding.boundary.as_ref());
+        if target.is_some_and(|target| target.is_none_or(|target| !Rc::ptr_eq(target, boundary))) {
+            return Some(payload);
+        }
+        self.catch(payload);
+        None
+    }
+
+    /// Panics, to the nearest boundary outside the recursion that has reached a limit.
+    #[cold]
+    pub(super) fn end_recursion(&mut self, message: std::fmt::Arguments<'_>) -> ! {
+        let mut position = self.capture_position();
+        position.boundary = Boundary::outside_recursion(position.boundary.take());
+        self.pass.unwinding = Some(position);
+        panic!("{message}")
+    }
+
     /// Fails the running scope without unwinding.
     #[cold]
     pub(in crate::composer) fn fail(&mut self, error: Error) {

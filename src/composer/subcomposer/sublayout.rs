@@ -11,6 +11,7 @@ use crate::applier::{Applier, ElementId, Lent};
 use crate::composer::context::Composer;
 use crate::composer::core::Core;
 use crate::composer::error::Error;
+use crate::composer::manual::held_back;
 use crate::composer::runtime::Runtime;
 use crate::composer::ticket::Ticket;
 
@@ -29,7 +30,8 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
     /// A new key reuses a deactivated item that had the same closure type, if there is one.
     ///
     /// # Errors
-    /// If the item fails and no boundary catches that, or if this layout already has the key.
+    /// If the item fails and no boundary catches that, if it is nested too deep, or if this layout
+    /// already has the key.
     pub fn compose<F: FnMut(&mut Composer<A>) + 'static>(
         &mut self,
         key: K,
@@ -47,6 +49,10 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
             ticket.set_content(content);
         }
         self.runtime.bring_up_to_date(&ticket, self.tree)?;
+        // A boundary may have taken the error, but it is the host that has to stop recursing.
+        if ticket.runaway().is_some_and(|runaway| Rc::ptr_eq(&runaway, &ticket)) {
+            return Err(held_back(&ticket));
+        }
         self.attach(&ticket, previous.as_deref())
     }
 

@@ -62,6 +62,8 @@ pub(super) struct Ticket {
     wishes: RefCell<Wishes>,
     error: RefCell<Option<Error>>,
     poisoned: Cell<bool>,
+    /// The composition in it, or itself, that last reached the limit of nesting.
+    runaway: RefCell<Weak<Ticket>>,
 }
 
 #[derive(Default)]
@@ -111,6 +113,7 @@ impl Ticket {
             wishes: RefCell::default(),
             error: RefCell::new(None),
             poisoned: Cell::new(false),
+            runaway: RefCell::default(),
         })
     }
 
@@ -181,6 +184,16 @@ impl Ticket {
     #[inline]
     pub(super) fn poison(&self) -> Option<Error> {
         self.is_poisoned().then(|| self.error()).flatten().map(Error::poisoned_by)
+    }
+
+    pub(super) fn set_runaway(&self, runaway: &Rc<Self>) {
+        self.runaway.replace(Rc::downgrade(runaway));
+    }
+
+    /// The composition in it, or itself, that has failed at the limit of nesting and not recovered.
+    pub(super) fn runaway(&self) -> Option<Rc<Self>> {
+        let runaway = self.runaway.borrow().upgrade()?;
+        (!runaway.is_disposed() && runaway.error().is_some()).then_some(runaway)
     }
 
     /// The runtime, if this composition can still take orders.
