@@ -32,6 +32,10 @@ impl Boundary {
         self.owner
     }
 
+    pub(super) fn has_error(&self) -> bool {
+        self.error.borrow().is_some()
+    }
+
     /// Takes an error of the pass that is about to run its owner.
     pub(super) fn show(&self, error: Error) {
         let errors = self.error.take().into_iter().chain([error]);

@@ -201,3 +201,25 @@ fn a_boundary_catches_failures_in_rows_bindings_memos_and_derived_values() {
     state.set(-1);
     assert_eq!(scene.shown(), "row: negative, bind: negative, memo: negative, derived: negative");
 }
+
+#[test]
+fn a_frame_ends_when_a_caught_panic_keeps_a_boundary_from_discarding_what_fails() {
+    let (state, mut runs) = (State::new(0), 0);
+    let mut scene = Scene::new(
+        true,
+        clone!(state, move |cx: &mut Cx, reaches_boundary| {
+            runs += 1;
+            let content = |cx: &mut Cx| {
+                assert!(reaches_boundary || runs > 10, "caught");
+                guarded(cx, "a", |cx| fragile(cx, &state));
+            };
+            _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| cx.group(content)));
+        }),
+    );
+    scene.show(false);
+    state.set(-1);
+    scene.settle();
+    assert_eq!(scene.text(), "0");
+    assert_eq!(scene.composition().error().unwrap().message(), "negative");
+    assert!(scene.show(true).starts_with("a: negative"));
+}

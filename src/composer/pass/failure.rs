@@ -155,6 +155,8 @@ impl Core {
     #[cold]
     pub(super) fn recover(&mut self, base: usize) -> bool {
         let owner = self.pass.failure.as_ref().and_then(|failure| failure.boundary.as_ref());
+        // An owner that catches a panic may never get to its boundary, and would be run for ever.
+        let owner = owner.filter(|boundary| !boundary.has_error());
         let owner = owner.and_then(|boundary| self.table.resolve(boundary.owner()));
         if owner.and_then(|owner| self.depth_of(owner)).is_none_or(|depth| depth < base) {
             return false;
