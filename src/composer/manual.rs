@@ -79,15 +79,16 @@ impl Runtime {
     /// Commits what [`compose_now`](Self::compose_now) has finished.
     pub(super) fn commit_now(&self, ticket: &Ticket, tree: &mut dyn Any) -> Result<(), Error> {
         let mut core = self.borrow_core()?;
-        let mut batch = core.end_own_round(unit_of(ticket)?);
+        let id = unit_of(ticket)?;
+        let mut batch = core.end_own_round(id);
         core.select(&mut batch, &ticket.target);
         if batch.is_empty() {
             // One that is back with the frames needs one, in which its partners can catch up.
             if !ticket.is_manual() {
-                core.schedule(unit_of(ticket)?);
+                core.schedule(id);
                 core.unblock(true);
             }
-            let has_partners = !core.units[unit_of(ticket)?.index()].changes.partners.is_empty();
+            let has_partners = !core.units[id.index()].changes.partners.is_empty();
             return Err(match ticket.error() {
                 None if has_partners => Error::misuse(
                     "this composition has exchanged movable content with one that is not complete. \
@@ -168,7 +169,7 @@ impl Core {
     }
 
     /// Ends a composition's own round, if it has one, and returns those that joined it.
-    pub(super) fn end_own_round(&mut self, id: UnitId) -> Vec<UnitId> {
+    fn end_own_round(&mut self, id: UnitId) -> Vec<UnitId> {
         let Some(round) = self.units[id.index()].round.take() else {
             return Vec::new();
         };
@@ -177,7 +178,7 @@ impl Core {
     }
 }
 
-pub(super) fn unit_of(ticket: &Ticket) -> Result<UnitId, Error> {
+fn unit_of(ticket: &Ticket) -> Result<UnitId, Error> {
     ticket.usable()?;
     ticket.unit().ok_or_else(|| Error::misuse("this composition has no content"))
 }

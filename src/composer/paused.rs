@@ -77,10 +77,8 @@ impl<A: Applier> PausedComposition<A> {
     /// If it is not complete, or already applied. If an effect or the applier panics; it is committed
     /// then, and a second call returns it.
     pub fn apply(&mut self, tree: &mut A) -> Result<Composition<A>, Error> {
-        let composition = self
-            .composition
-            .as_ref()
-            .ok_or_else(|| Error::misuse("this composition is already applied"))?;
+        let already_applied = || Error::misuse("this composition is already applied");
+        let composition = self.composition.as_ref().ok_or_else(already_applied)?;
         if !self.complete {
             return Err(Error::misuse(
                 "`apply` needs a complete composition: call `resume` until it returns true",
@@ -95,7 +93,7 @@ impl<A: Applier> PausedComposition<A> {
             runtime.hand_back();
             committed?;
         }
-        self.composition.take().ok_or_else(|| Error::misuse("this composition is already applied"))
+        self.composition.take().ok_or_else(already_applied)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::composer::core::Core;
-use crate::composer::error::{Error, ErrorKind};
+use crate::composer::error::Error;
 use crate::composer::pass::Round;
 use crate::composer::target::Target;
 use crate::composer::unit::{Phase, UnitId};
@@ -107,7 +107,7 @@ impl Core {
         }
         let message = "the tree of a child composition was borrowed during a frame, so its changes \
                        wait for the next one. Let go of the tree before calling `frame`";
-        self.errors.push(Error::new(ErrorKind::Misuse, message));
+        self.errors.push(Error::misuse(message));
         self.schedule(id);
         false
     }

@@ -9,7 +9,7 @@ use crate::composer::core::Core;
 use crate::composer::env::Env;
 use crate::composer::error::{Error, StackFrame};
 use crate::composer::info::{Info, Site};
-use crate::composer::layout::{Entry, Group};
+use crate::composer::layout::Entry;
 use crate::composer::scope::{Flags, ScopeId};
 use crate::composer::tools::Why;
 
@@ -209,56 +209,12 @@ impl Core {
     }
 
     fn capture_position(&self) -> Box<Unwinding> {
-        let above = self.frames_around(self.anchor_above(self.pass.unit));
         Box::new(Unwinding {
-            stack: self.stack_frames().chain(above).take(Error::MAX_STACK).collect(),
+            stack: self.running_stack(),
             boundary: self.env.boundary.clone(),
             culprit: self.pass.path.levels.last().map_or(self.scope(), |level| level.scope),
             interrupted: Vec::new(),
             within: None,
         })
-    }
-
-    /// The composables being run or walked through, innermost first.
-    pub(super) fn stack_frames(&self) -> impl Iterator<Item = StackFrame> {
-        let mut inline = self.pass.inline_calls.iter().rev().peekable();
-        let mut levels = self.pass.path.levels.iter().enumerate().rev().peekable();
-        std::iter::from_fn(move || {
-            let &(depth, level) = levels.peek()?;
-            Some(match inline.next_if(|call| call.depth > depth) {
-                Some(call) => Some(StackFrame::new(call.info, Some(call.site))),
-                None => levels.next().and_then(|_| self.frame_of(level.scope)),
-            })
-        })
-        .flatten()
-    }
-
-    /// The restartable composables around a scope that is not running, innermost first.
-    pub(in crate::composer) fn stack_of(&self, scope: ScopeId) -> Vec<StackFrame> {
-        self.frames_around(Some(scope)).take(Error::MAX_STACK).collect()
-    }
-
-    /// From a scope outwards, and on through the parents of its composition.
-    fn frames_around(&self, innermost: Option<ScopeId>) -> impl Iterator<Item = StackFrame> {
-        let outer = |&id: &ScopeId| match &self.table[id] {
-            root if root.is(Flags::ROOT) => self.anchor_above(root.unit),
-            _ => self.table.parent_of(id),
-        };
-        std::iter::successors(innermost, outer).filter_map(|scope| self.frame_of(scope))
-    }
-
-    fn frame_of(&self, id: ScopeId) -> Option<StackFrame> {
-        let site = match self
-            .table
-            .place_of(id)
-            .and_then(|(parent, index)| self.table.entry(parent, index))
-        {
-            Some(Entry::Link { data: Group::Scope { site, .. }, .. }) => Some(*site),
-            _ => None,
-        };
-        let scope = &self.table[id];
-        let site = site
-            .or_else(|| scope.is(Flags::ROOT).then(|| self.units[scope.unit.index()].ticket.site));
-        (!scope.is(Flags::CHUNK)).then(|| StackFrame::new(scope.info, site))
     }
 }

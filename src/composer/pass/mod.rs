@@ -11,6 +11,7 @@ mod failure;
 mod invalidation;
 mod limits;
 mod round;
+mod stack;
 
 use std::cell::Cell;
 
