@@ -112,6 +112,30 @@ fn an_applied_composition_that_waits_for_its_popup_gets_a_frame() {
     assert_eq!(scene.side_text(), "");
 }
 
+#[test]
+fn new_content_taken_from_a_disposed_composition_forgets_the_scopes_that_went_with_it() {
+    let content = Movable::new(|cx: &mut Cx, ()| {
+        let discarded = |cx: &mut Cx| {
+            cx.fail("caught");
+            stateful(cx, "deferred");
+        };
+        cx.boundary(discarded, |_, _| {});
+        panic!("always");
+    });
+    let mut scene = Scene::new(
+        false,
+        clone!(content, move |cx, here: bool| {
+            here.then(|| cx.place(&content, ()));
+        }),
+    );
+    let giver = scene.compose_side(move |cx| cx.place(&content, ()));
+    let mut giver = giver.pause();
+    giver.resume(|| false).unwrap_err();
+    drop(giver);
+    assert_eq!(scene.fail(true).message(), "always");
+    assert_eq!(scene.show(false), "");
+}
+
 /// Three compositions. Each shows the content while it is its turn, and then its own health.
 struct Relay {
     scene: Scene<()>,

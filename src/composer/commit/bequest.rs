@@ -3,8 +3,9 @@
 use std::mem;
 
 use crate::composer::core::Core;
+use crate::composer::layout::Entry;
 use crate::composer::scope::{Flags, Marks, ScopeId};
-use crate::composer::unit::UnitId;
+use crate::composer::unit::{Phase, Unit, UnitId};
 use crate::slot_table::Anchor;
 
 impl Core {
@@ -12,6 +13,10 @@ impl Core {
     /// not be whole yet, so the marks wait for its commit.
     #[cold]
     pub(super) fn hand_over_marks(&mut self, id: UnitId) {
+        let Unit { phase, changes, .. } = &self.units[id.index()];
+        if *phase != Phase::Idle && !(changes.moved.is_empty() && changes.partners.is_empty()) {
+            self.unlink_buried();
+        }
         for edit in mem::take(&mut self.changes().lists) {
             // The rows that the edit removes are about to be freed.
             if let Some(list) = self.live_scope(edit.list) {
@@ -21,9 +26,6 @@ impl Core {
         for anchor in mem::take(&mut self.changes().touched) {
             let heir = self.heir_of(anchor).unwrap_or(id);
             self.units[heir.index()].changes.touched.push(anchor);
-            if let Some(scope) = self.live_scope(anchor) {
-                self.unlink_buried_children(scope);
-            }
         }
         for anchor in mem::take(&mut self.changes().moved) {
             let heir = self.heir_of(anchor).unwrap_or(id);
@@ -31,7 +33,22 @@ impl Core {
         }
     }
 
-    /// A pass that failed may have left removed children on the list of those that are due.
+    /// A pass that failed may have left removed children on lists of those that are due. The content
+    /// with those lists can be anywhere in the compositions that have yet to commit.
+    fn unlink_buried(&mut self) {
+        let mut scopes = Vec::new();
+        for (_, unit) in &self.units {
+            if unit.phase != Phase::Idle && !unit.committing {
+                scopes.push(unit.root);
+                scopes.extend(unit.changes.removed.iter().flatten().filter_map(Entry::link));
+            }
+        }
+        while let Some(scope) = scopes.pop() {
+            self.unlink_buried_children(scope);
+            scopes.extend(self.table.entries(scope).filter_map(Entry::link));
+        }
+    }
+
     fn unlink_buried_children(&mut self, parent: ScopeId) {
         let mut next = self.table[parent].first_due.take();
         while let Some(child) = next {
