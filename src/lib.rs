@@ -58,6 +58,7 @@ pub mod inspect;
 mod invariant;
 #[cfg(feature = "live-literals")]
 pub mod live;
+mod pool;
 mod recomposer;
 mod sealed;
 mod slot_table;

@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use slab::Slab;
-
 use super::{Applier, Insertions, Permutation, Removals};
-use crate::capacity;
+use crate::pool::Pool;
+
+/// This many insertions or removals under one parent are made one by one, without allocating.
+pub(super) const SINGLY: usize = 8;
 
 /// Names one of the host's node handles in a [`Nodes`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,16 +19,16 @@ impl Handle {
 }
 
 /// The node handles of one tree.
-pub(crate) struct Nodes<A: Applier>(Slab<A::Node>);
+pub(crate) struct Nodes<A: Applier>(Pool<A::Node>);
 
 impl<A: Applier> Nodes<A> {
     pub(crate) fn new() -> Self {
-        Self(Slab::new())
+        Self(Pool::default())
     }
 
     #[inline(never)]
     pub(crate) fn add(&mut self, node: A::Node) -> Handle {
-        Handle(capacity::insert(&mut self.0, node) as u32)
+        Handle(self.0.insert_with(|| node))
     }
 
     #[inline]
@@ -48,13 +49,12 @@ pub(crate) enum Notice {
 /// The calls of [`Applier`] for [`Nodes`] of any type. `tree` has the matching type.
 pub(crate) trait AnyNodes: Any {
     fn add_copy(&mut self, node: &dyn Any) -> Handle;
-    fn insert(&self, tree: &mut dyn Any, parent: Handle, index: usize, child: Handle);
+    fn insert(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]);
     fn remove(&self, tree: &mut dyn Any, parent: Handle, index: usize, count: usize);
     fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation);
-    fn insert_many(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]);
     fn remove_many(&self, tree: &mut dyn Any, parent: Handle, batch: &Removals);
     fn notify(&self, tree: &mut dyn Any, notice: Notice);
-    fn release(&mut self, tree: &mut dyn Any, node: Handle);
+    fn release(&mut self, tree: &mut dyn Any, nodes: &[Handle]);
     fn forget(&mut self, node: Handle);
     fn trim(&mut self);
     fn count(&self) -> usize;
@@ -70,8 +70,15 @@ impl<A: Applier> AnyNodes for Nodes<A> {
         node.downcast_ref::<A::Node>().map_or(Handle::MISSING, |node| self.add(node.clone()))
     }
 
-    fn insert(&self, tree: &mut dyn Any, parent: Handle, index: usize, child: Handle) {
-        typed::<A>(tree).insert(self.get(parent), index, self.get(child));
+    fn insert(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]) {
+        let (tree, parent) = (typed::<A>(tree), self.get(parent));
+        let children = children.iter().map(|&(index, child)| (index, self.get(child)));
+        if children.len() <= SINGLY {
+            children.for_each(|(index, child)| tree.insert(parent, index, child));
+        } else {
+            let batch = children.map(|(index, child)| (index, child.clone())).collect();
+            tree.insert_many(parent, &Insertions(batch));
+        }
     }
 
     fn remove(&self, tree: &mut dyn Any, parent: Handle, index: usize, count: usize) {
@@ -80,11 +87,6 @@ impl<A: Applier> AnyNodes for Nodes<A> {
 
     fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation) {
         typed::<A>(tree).reorder(self.get(parent), order);
-    }
-
-    fn insert_many(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]) {
-        let children = children.iter().map(|&(index, child)| (index, self.get(child).clone()));
-        typed::<A>(tree).insert_many(self.get(parent), &Insertions(children.collect()));
     }
 
     fn remove_many(&self, tree: &mut dyn Any, parent: Handle, batch: &Removals) {
@@ -101,16 +103,19 @@ impl<A: Applier> AnyNodes for Nodes<A> {
         }
     }
 
-    fn release(&mut self, tree: &mut dyn Any, node: Handle) {
-        typed::<A>(tree).release(&self.0.remove(node.0 as usize));
+    fn release(&mut self, tree: &mut dyn Any, nodes: &[Handle]) {
+        let tree = typed::<A>(tree);
+        for node in nodes.iter().filter_map(|node| self.0.remove(node.0 as usize)) {
+            tree.release(&node);
+        }
     }
 
     fn forget(&mut self, node: Handle) {
-        self.0.try_remove(node.0 as usize);
+        self.0.remove(node.0 as usize);
     }
 
     fn trim(&mut self) {
-        capacity::trim(&mut self.0);
+        self.0.trim();
     }
 
     fn count(&self) -> usize {
@@ -192,8 +197,10 @@ impl<'a> Lent<'a> {
     }
 
     #[inline]
-    pub(super) fn insert(&mut self, parent: Handle, index: usize, child: Handle) {
-        self.call(|tree, nodes| nodes.insert(tree, parent, index, child));
+    pub(super) fn insert(&mut self, parent: Handle, children: &[(usize, Handle)]) {
+        if !children.is_empty() {
+            self.call(|tree, nodes| nodes.insert(tree, parent, children));
+        }
     }
 
     #[inline]
@@ -201,10 +208,6 @@ impl<'a> Lent<'a> {
         if count > 0 {
             self.call(|tree, nodes| nodes.remove(tree, parent, index, count));
         }
-    }
-
-    pub(super) fn insert_many(&mut self, parent: Handle, children: &[(usize, Handle)]) {
-        self.call(|tree, nodes| nodes.insert_many(tree, parent, children));
     }
 
     pub(super) fn remove_many(&mut self, parent: Handle, batch: &Removals) {
@@ -216,10 +219,12 @@ impl<'a> Lent<'a> {
     }
 
     #[inline]
-    pub(super) fn release(&mut self, node: Handle) {
-        self.call(|tree, nodes| nodes.release(tree, node));
+    pub(super) fn release(&mut self, gone: &[Handle]) {
+        if !gone.is_empty() {
+            self.call(|tree, nodes| nodes.release(tree, gone));
+        }
         if self.muted {
-            self.forget(node);
+            gone.iter().for_each(|&node| self.forget(node));
         }
     }
 

@@ -5,6 +5,7 @@ use std::{error::Error, fmt, mem, ops::Range};
 use smallvec::SmallVec;
 
 use super::moves::{Move, fewest_moves};
+use crate::capacity;
 
 /// Neighbours that are still neighbours afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +129,11 @@ impl Permutation {
     pub(crate) fn reset(&mut self, start: usize) {
         self.range = start..start;
         self.runs.clear();
+    }
+
+    /// Lets go of the room that a large permutation took.
+    pub(crate) fn recycle(&mut self) {
+        capacity::recycle(&mut self.runs);
     }
 
     /// Says that the `len` children at the old index `from` come next.

@@ -1,7 +1,7 @@
 //! Calls of restartable composables: keep the arguments, then skip, run or defer.
 
 use std::any::TypeId;
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 use std::rc::Rc;
 
 use super::core::Core;
@@ -64,7 +64,7 @@ impl Core {
     #[inline]
     fn scope_at_cursor(&self, site: Site, closures: ClosureTypes) -> Option<ScopeId> {
         match self.cursor.peek(&self.table)? {
-            Entry::Link { segment, data: Group::Scope { site: s, closures: c } }
+            Entry::Link { segment, data: Group::Scope { site: s, closures: c, .. } }
                 if self.unclaimed.is_none()
                     && std::ptr::eq(*s, site)
                     && c.address() == closures.address() =>
@@ -80,7 +80,7 @@ impl Core {
         self.seek(
             |_| fingerprint(site, 0),
             |table, entry| match entry {
-                Entry::Link { segment, data: Group::Scope { site: s, closures: c } }
+                Entry::Link { segment, data: Group::Scope { site: s, closures: c, .. } }
                     if same_site(s, site) && *c == closures =>
                 {
                     table[*segment].body.as_ref()?.holds(*body).then_some(*segment)
@@ -98,13 +98,16 @@ impl Core {
         body: BoxedBody,
     ) -> ScopeId {
         let segment = self.create_scope(info, body);
-        self.insert(|| Entry::Link { segment, data: Group::Scope { site, closures } });
+        self.insert(|| Entry::Link {
+            segment,
+            data: Group::Scope { site, closures, element: None },
+        });
         self.marks |= Marks::BRANCHING;
         segment
     }
 
     /// Makes a scope that nothing links to yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn create_scope(&mut self, info: &'static Info, body: BoxedBody) -> ScopeId {
         let scope = Scope::new(info, self.env.clone(), Some(body), Flags::STALE);
         self.table.create(self.size_hints.get(info), scope)
@@ -167,66 +170,93 @@ impl Core {
 
     /// Runs a scope's body. Its level is on the pass's path.
     pub(super) fn run(&mut self, id: ScopeId) {
-        let scope = &mut self.table[id];
-        let flags = scope.flags;
-        scope.flags.remove(Flags::WORK | Flags::FAILED | Flags::DORMANT);
-        scope.flags |= Flags::STALE;
-        let (body, env, info) = (scope.body.take(), scope.env.clone(), scope.info);
+        let (cursor, scope) = (Cursor::at_start_of(&self.table, id), &mut self.table[id]);
+        let (flags, info) = (scope.flags, scope.info);
+        scope.flags = (flags - Flags::WORK - Flags::FAILED - Flags::DORMANT) | Flags::STALE;
+        let (body, env) = (scope.body.take(), scope.env.clone());
         let observation = self.subscriber.observe(reader(id));
         let mut running = Running {
-            outer_cursor: mem::replace(&mut self.cursor, Cursor::at_start_of(&self.table, id)),
-            outer_unclaimed: self.unclaimed.take(),
-            outer_marks: mem::replace(&mut self.marks, Marks::empty()),
-            outer_env: mem::replace(&mut self.env, env),
+            caller: Some(Caller {
+                cursor: mem::replace(&mut self.cursor, cursor),
+                unclaimed: self.unclaimed.take(),
+                marks: mem::replace(&mut self.marks, Marks::empty()),
+                env: mem::replace(&mut self.env, env),
+            }),
             body,
             core: self,
         };
-        let _watched = running.core.watch_run(id, info, flags);
+        let watched = running.core.watch_run(id, info, flags);
         if let Some(body) = &mut running.body {
             body.as_mut().run(running.core);
         }
         running.core.take_own_writes();
-        drop(observation);
+        observation.end();
+        drop(watched);
+        running.finish();
+    }
+
+    /// Puts a scope's body back, and the cursor back in its caller.
+    #[inline(always)]
+    fn end_run(&mut self, body: Option<BoxedBody>, caller: Caller, interrupted: bool) {
+        let id = self.scope();
+        self.settle_children(interrupted);
+        let marks = mem::replace(&mut self.marks, caller.marks);
+        let scope = &mut self.table[id];
+        // Each of the places that are overwritten here is empty, so there is nothing to drop.
+        mem::forget(mem::replace(&mut scope.body, body));
+        scope.flags.set(Flags::STALE, interrupted);
+        let (info, is_new) = (scope.info, scope.element.is_none());
+        if !marks.is_empty() {
+            self.mark_changed(id, marks);
+        }
+        if marks.contains(Marks::RESTRUCTURED) {
+            let len = self.cursor.end;
+            self.size_hints.set(info, len);
+            self.table.shrink(id, len / 4 + if is_new { 0 } else { 8 });
+        }
+        self.cursor = caller.cursor;
+        mem::forget(mem::replace(&mut self.unclaimed, caller.unclaimed));
+        self.env = caller.env;
     }
 }
 
-/// Puts a scope's body back, and the cursor back in its caller.
+/// Where the composer was when a scope began to run.
+struct Caller {
+    cursor: Cursor,
+    unclaimed: Option<Box<Unclaimed>>,
+    env: Rc<Env>,
+    marks: Marks,
+}
+
+/// Ends a run that unwinds.
 struct Running<'a> {
     core: &'a mut Core,
     body: Option<BoxedBody>,
-    outer_cursor: Cursor,
-    outer_unclaimed: Option<Box<Unclaimed>>,
-    outer_env: Rc<Env>,
-    outer_marks: Marks,
+    caller: Option<Caller>,
+}
+
+impl Running<'_> {
+    #[inline(always)]
+    fn finish(self) {
+        let Self { core, body, caller } = &mut *ManuallyDrop::new(self);
+        core.note_exit();
+        if let Some(caller) = caller.take() {
+            core.end_run(body.take(), caller, false);
+        }
+    }
 }
 
 impl Drop for Running<'_> {
-    #[inline]
+    #[cold]
     fn drop(&mut self) {
         let core = &mut *self.core;
-        let id = core.scope();
-        let interrupted = core.note_exit();
-        core.settle_children(interrupted);
-        if interrupted {
-            core.take_own_writes();
-            core.note_interrupted(id);
+        core.note_exit();
+        core.settle_children(true);
+        core.take_own_writes();
+        core.note_interrupted(core.scope());
+        if let Some(caller) = self.caller.take() {
+            core.end_run(self.body.take(), caller, true);
         }
-        let scope = &mut core.table[id];
-        mem::swap(&mut scope.body, &mut self.body);
-        scope.flags.set(Flags::STALE, interrupted);
-        let (info, is_new) = (scope.info, scope.element.is_none());
-        let marks = mem::replace(&mut core.marks, self.outer_marks);
-        if !marks.is_empty() {
-            core.mark_changed(id, marks);
-        }
-        if marks.contains(Marks::RESTRUCTURED) {
-            let len = core.cursor.end;
-            core.size_hints.set(info, len);
-            core.table.shrink(id, len / 4 + if is_new { 0 } else { 8 });
-        }
-        core.cursor = self.outer_cursor;
-        mem::swap(&mut core.unclaimed, &mut self.outer_unclaimed);
-        mem::swap(&mut core.env, &mut self.outer_env);
     }
 }
 

@@ -77,6 +77,11 @@ impl Core {
                     || !matches!(entry, Entry::Link { .. } | Entry::Slot(Slot::Effect(_))),
                 "removing `{name}` would overlook what it holds"
             );
+            if let Entry::Link { segment, data: Group::Scope { element: copy @ Some(_), .. } } =
+                entry
+            {
+                ensure!(*copy == self.table[*segment].element, "`{name}` links to a wrong element");
+            }
             if let Entry::Link { segment, data: Group::Chunk { .. } } = entry {
                 let below: usize = self.table.entries(*segment).map(rows_in).sum();
                 ensure!(below > 0 && below == rows_in(entry), "a list miscounts its rows");
@@ -96,7 +101,7 @@ impl Core {
         let pending = self.table.entries(id).any(is_pending);
         ensure!(!pending, "a commit has passed over an entry of `{name}`");
         // The children of a context are subcomposed items, which layout puts there.
-        if !scope.is(Flags::CONTEXT) {
+        if !scope.is(Flags::CONTEXT | Flags::BINDING) {
             self.check_mirrored(scope.element, id, 0..self.table.len_of(id))?;
         }
         for (index, entry) in self.table.entries(id).enumerate() {
@@ -137,6 +142,7 @@ impl Core {
                 Entry::Link { segment, data: Group::Chunk { .. } } => {
                     self.list_elements(segment, 0..self.table.len_of(segment), out);
                 }
+                Entry::Link { segment, .. } if self.table[segment].is(Flags::BINDING) => {}
                 Entry::Link { segment, .. } => out.push(self.table[segment].element),
                 Entry::Group { data: Group::Node { .. }, .. } | Entry::Slot(Slot::Effect(_)) => {
                     out.push(own_element(entry));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::erased::Erased;
 use super::info::{Info, Site};
 use super::lifecycle::Hook;
-use super::node::{Factory, Setter};
+use super::node::{BoxedSetter, Factory};
 use super::params::closure::ClosureTypes;
 use super::scope::Scope;
 use crate::applier::{ElementId, Handle};
@@ -14,6 +14,8 @@ use crate::slot_table::{self, SlotTable};
 
 pub(super) type Table = SlotTable<Group, Slot, Scope>;
 pub(super) type Entry = slot_table::Entry<Group, Slot>;
+
+pub(super) type Remembered = Erased<dyn Any, 3>;
 
 const _: () = assert!(size_of::<Option<Entry>>() <= 48);
 
@@ -43,6 +45,8 @@ pub(super) enum Group {
     Scope {
         site: Site,
         closures: ClosureTypes,
+        /// A copy of the scope's, which spares a commit a look at each callee that has stayed.
+        element: Option<ElementId>,
     },
     /// A link to an inner node of a list's B-tree, with the number of rows below it.
     Chunk {
@@ -77,10 +81,10 @@ pub(super) enum Reuse {
 pub(super) enum Slot {
     Value {
         site: Site,
-        value: Option<Erased<dyn Any, 3>>,
+        value: Option<Remembered>,
     },
     Property {
-        setter: Erased<dyn Setter, 4>,
+        setter: BoxedSetter,
         /// The node that it was last applied to, or `Handle::MISSING`.
         node: Handle,
         status: PropertyStatus,

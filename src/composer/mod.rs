@@ -13,6 +13,7 @@
 //! - A composition commits only when its root has no work and none of its scopes sleeps on a
 //!   failure. So scopes are freed only when no list of due children names them.
 
+mod binding;
 mod boundary;
 mod call;
 mod chains;

@@ -9,16 +9,13 @@ use super::context::Composer;
 use super::core::Core;
 use super::erased::{Erased, Widen};
 use super::group::{Group, Opened};
-use super::info::{Info, Site};
+use super::info::Site;
 use super::input::{Input, Kept, Lent};
 use super::layout::{
     self, Entry, NO_FINGERPRINT, NodeMarks, NodeStatus, PropertyStatus, Reuse, Slot,
 };
 use super::layout::{fingerprint, same_site};
-use super::scope::Body;
 use crate::applier::{self, Applier, Handle};
-
-static BINDING: Info = Info::built_in("bind");
 
 /// Makes a node at commit.
 pub(super) trait Factory: 'static {
@@ -37,6 +34,8 @@ pub(super) trait Setter: 'static {
     fn apply(&mut self, tree: &mut applier::Lent<'_>, node: Handle);
     fn undo(&mut self, tree: &mut applier::Lent<'_>, node: Handle);
 }
+
+pub(super) type BoxedSetter = Erased<dyn Setter, 4>;
 
 impl<T: Factory> Widen<T> for dyn Factory {
     fn widen(value: &mut T) -> &mut Self {
@@ -218,39 +217,6 @@ impl<A: Applier> NodeBuilder<'_, A> {
         self
     }
 
-    /// Keeps a property equal to what `value` returns. When a state that it reads changes, this one
-    /// property is updated and no composable runs. Return a type of your own as `Cow::Owned`.
-    ///
-    /// ```
-    /// # use reprise::prelude::*;
-    /// fn gauge(cx: &mut Composer<Tree<u32>>, level: State<u32>) {
-    ///     cx.node(|tree| tree.add(0))
-    ///         .bind(move || level.get(), |tree, node, level| tree[*node] = level);
-    /// }
-    /// ```
-    #[track_caller]
-    #[inline]
-    pub fn bind<I, V, F>(mut self, value: V, set: F) -> Self
-    where
-        I: Input,
-        V: Fn() -> I + 'static,
-        F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + Clone + 'static,
-    {
-        let core = &mut self.group.core;
-        let binding = Binding::<A, V, F> { value, set, tree: PhantomData };
-        let scope = core.declare(
-            (Location::caller(), &BINDING),
-            binding,
-            |_, binding| binding,
-            |_, kept, binding| {
-                *kept = binding;
-                size_of::<V>() > 0
-            },
-        );
-        core.call(scope);
-        self
-    }
-
     /// Says whether the node may be kept when the content around it is
     /// [reused](Composer::reusable). By default it may if its `make` closure captures nothing,
     /// since whatever that captured would outlive the content that it came from.
@@ -276,25 +242,6 @@ impl<A: Applier> NodeBuilder<'_, A> {
 impl<A> fmt::Debug for NodeBuilder<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("NodeBuilder").finish_non_exhaustive()
-    }
-}
-
-/// A scope whose only entry is a property of the node around it.
-struct Binding<A, V, F> {
-    value: V,
-    set: F,
-    tree: PhantomData<fn(&mut A)>,
-}
-
-impl<A, I, V, F> Body for Binding<A, V, F>
-where
-    A: Applier,
-    I: Input,
-    V: Fn() -> I + 'static,
-    F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + Clone + 'static,
-{
-    fn run(&mut self, core: &mut Core) {
-        core.set_property::<A, _, _, _>(&(self.value)(), self.set.clone(), ());
     }
 }
 

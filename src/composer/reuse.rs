@@ -71,7 +71,10 @@ impl Core {
     pub(super) fn make_dormant(&mut self, id: ScopeId) {
         let scope = &mut self.table[id];
         scope.flags = (scope.flags - Flags::WORK - Flags::FAILED) | Flags::STALE | Flags::DORMANT;
-        scope.body.iter_mut().for_each(|body| body.as_mut().reset());
+        let value = scope.body.as_mut().and_then(|body| body.as_mut().reset());
+        if value.is_some() {
+            self.changes().discard(Entry::Slot(Slot::Value { site: Location::caller(), value }));
+        }
     }
 
     fn reset_scopes(&mut self, mut scopes: Worklist) {

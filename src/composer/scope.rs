@@ -6,8 +6,9 @@ use super::core::Core;
 use super::env::Env;
 use super::erased::{Erased, Widen};
 use super::info::Info;
+use super::layout::Remembered;
 use super::unit::UnitId;
-use crate::applier::ElementId;
+use crate::applier::{ElementId, Handle, Lent};
 pub(super) use crate::slot_table::SegmentId as ScopeId;
 use crate::snapshot::Reader;
 
@@ -15,8 +16,13 @@ use crate::snapshot::Reader;
 pub(super) trait Body: 'static {
     fn run(&mut self, core: &mut Core);
 
-    /// Called when the scope's remembered state is reset for reuse.
-    fn reset(&mut self) {}
+    /// Called when the scope is reset for reuse. What it returns is dropped after the commit.
+    fn reset(&mut self) -> Option<Remembered> {
+        None
+    }
+
+    /// Called for a binding that has changed.
+    fn commit(&mut self, _tree: &mut Lent<'_>, _node: Handle) {}
 
     #[cfg(feature = "inspect")]
     fn describe(&self, _: &mut crate::composer::records::Arguments) {}
@@ -28,8 +34,8 @@ impl<T: Body> Widen<T> for dyn Body {
     }
 }
 
-/// Three words hold the arguments of a typical row.
-pub(super) type BoxedBody = Erased<dyn Body, 3>;
+/// Four words hold the arguments of a typical row, or a binding to a string.
+pub(super) type BoxedBody = Erased<dyn Body, 4>;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +64,8 @@ bitflags::bitflags! {
         const CONTEXT = 1 << 10;
         /// A commit has removed it, and it is about to be freed.
         const BURIED = 1 << 11;
+        /// A bound property, which has no entries and no element.
+        const BINDING = 1 << 12;
 
         const WORK = Self::DUE.bits() | Self::DOUBTFUL.bits();
         const MUST_RUN = Self::STALE.bits() | Self::DUE.bits();
@@ -84,6 +92,8 @@ pub(super) struct Scope {
     pub(super) env: Rc<Env>,
     /// Its fragment in the outline, once committed.
     pub(super) element: Option<ElementId>,
+    /// The node of a binding, once committed.
+    pub(super) node: Handle,
     /// The head of an unordered list of the children that have work, or descendants that do.
     pub(super) first_due: Option<ScopeId>,
     /// With `LINKED`, the rest of the list that it is in.
@@ -107,6 +117,7 @@ impl Scope {
             info,
             env,
             element: None,
+            node: Handle::MISSING,
             first_due: None,
             next_due: None,
             unit: UnitId::default(),
@@ -144,5 +155,5 @@ pub(super) fn reader(scope: ScopeId) -> Reader {
 
 #[inline]
 pub(super) fn scope_of(reader: Reader) -> ScopeId {
-    ScopeId::from_index(reader as usize)
+    ScopeId::from_index(reader)
 }

@@ -16,11 +16,11 @@ impl<G, S, D> SlotTable<G, S, D> {
             ensure!(self.segments.contains(root.index()), "root {root:?} is freed");
             ensure!(self.parent_of(root).is_none(), "root {root:?} has a parent");
         }
-        let mut seen = vec![false; self.segments.capacity()];
+        let mut seen = foldhash::HashSet::default();
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             next += 1;
-            ensure!(!std::mem::replace(&mut seen[id.index()], true), "{id:?} is named twice");
+            ensure!(seen.insert(id), "{id:?} is named twice");
             self.check_segment(id, &mut found)?;
         }
         let leaked = self.segments.len() - found.len();

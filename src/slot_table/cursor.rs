@@ -1,7 +1,6 @@
 use std::num::NonZeroU64;
 
 use super::entry::{Entry, SegmentId};
-use super::gap_buffer::narrow;
 use super::table::SlotTable;
 
 /// A place among the children of one group.
@@ -101,7 +100,7 @@ impl Cursor {
     #[inline]
     pub(crate) fn exit<G, S, D>(&mut self, table: &mut SlotTable<G, S, D>, exit: Exit) {
         if let Some(Entry::Group { len, .. }) = table.entry_mut(self.segment, exit.header()) {
-            *len = narrow(self.end - exit.header());
+            *len = (self.end - exit.header()) as u32;
         }
         self.leave(exit);
     }

@@ -1,15 +1,13 @@
 use std::num::NonZeroU32;
 
-use super::gap_buffer::narrow;
-
 /// Names a live segment. It is reused once the segment is freed; an `Anchor` is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SegmentId(NonZeroU32);
 
 impl SegmentId {
     #[inline]
-    pub(crate) fn from_index(index: usize) -> Self {
-        Self(NonZeroU32::MIN.saturating_add(narrow(index)))
+    pub(crate) fn from_index(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index))
     }
 
     #[inline]

@@ -68,6 +68,15 @@ impl<T> GapBuffer<T> {
     }
 
     #[inline]
+    pub(super) fn run_from(&mut self, index: usize) -> &mut [Option<T>] {
+        if self.gap_len > 0 && index < self.gap_start as usize {
+            &mut self.cells[index..self.gap_start as usize]
+        } else {
+            &mut self.cells[index + self.gap_len as usize..]
+        }
+    }
+
+    #[inline]
     pub(super) fn warm(&self) {
         if let [first, .., last] = &self.cells[..] {
             std::hint::black_box(first.is_some() & last.is_some());
@@ -96,9 +105,18 @@ impl<T> GapBuffer<T> {
             let gap = count + len / 8 + 4;
             self.cells.reserve_exact(len + gap - self.cells.len());
             self.cells.resize_with(len + gap, || None);
+            narrow(self.cells.capacity());
             (self.gap_start, self.gap_len) = (narrow(len), narrow(len + gap) - narrow(len));
         }
         self.move_gap(index, moved);
+    }
+
+    /// Like [`add_cell`](Self::add_cell), if `index` is the end, and that needs no allocation.
+    #[inline(always)]
+    pub(super) fn append_at(&mut self, index: usize) -> Option<&mut Option<T>> {
+        // With a gap, no index is as high as the number of cells.
+        let fits = index == self.cells.len() && index != self.cells.capacity();
+        fits.then(|| self.cells.push_mut(None))
     }
 
     /// Adds an empty cell where [`has_room`](Self::has_room) holds, for the caller to fill at once.
@@ -107,8 +125,8 @@ impl<T> GapBuffer<T> {
     pub(super) fn add_cell(&mut self, index: usize) -> &mut Option<T> {
         debug_assert!(self.has_room(index, 1));
         if self.gap_len == 0 {
-            narrow(index + 1);
             self.cells.push(None);
+            narrow(self.cells.capacity());
         } else {
             self.gap_start += 1;
             self.gap_len -= 1;

@@ -2,11 +2,9 @@ use std::mem;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use slab::Slab;
-
 use super::entry::{Entry, SegmentId};
-use super::gap_buffer::{GapBuffer, narrow};
-use crate::capacity;
+use super::gap_buffer::GapBuffer;
+use crate::pool::Pool;
 
 /// A tree of groups that carry a `G`, with slots that hold an `S`, kept in gap buffers.
 ///
@@ -39,7 +37,7 @@ use crate::capacity;
 /// # Ok::<(), reprise::SlotError>(())
 /// ```
 pub struct SlotTable<G, S, D = ()> {
-    pub(super) segments: Slab<Segment<G, S, D>>,
+    pub(super) segments: Pool<Segment<G, S, D>>,
     /// The low half of the table's number. Serials start at the whole number, so the anchors of
     /// tables that share a low half still differ.
     pub(super) id: u32,
@@ -72,16 +70,16 @@ impl<G, S, D> SlotTable<G, S, D> {
     pub(crate) fn empty() -> Self {
         static TABLES: AtomicU64 = AtomicU64::new(0);
         let number = TABLES.fetch_add(1, Ordering::Relaxed);
-        Self { segments: Slab::new(), id: number as u32, created: number }
+        Self { segments: Pool::default(), id: number as u32, created: number }
     }
 
     /// Makes a segment that nothing links to yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn create(&mut self, capacity: usize, data: D) -> SegmentId {
         self.created += 1;
-        let entries = GapBuffer::with_capacity(capacity);
-        let segment = Segment { entries, parent: None, position: 0, serial: self.created, data };
-        SegmentId::from_index(capacity::insert(&mut self.segments, segment))
+        let (entries, serial) = (GapBuffer::with_capacity(capacity), self.created);
+        let segment = || Segment { entries, parent: None, position: 0, serial, data };
+        SegmentId::from_index(self.segments.insert_with(segment))
     }
 
     /// Drops the entries of a segment that is about to be freed, last first. After a panic in a
@@ -99,7 +97,7 @@ impl<G, S, D> SlotTable<G, S, D> {
 
     /// Gives memory back after many segments were freed.
     pub(crate) fn trim(&mut self) {
-        capacity::trim(&mut self.segments);
+        self.segments.trim();
     }
 
     #[inline]
@@ -177,6 +175,12 @@ impl<G, S, D> SlotTable<G, S, D> {
         self.segment_mut(id).entries.iter_mut()
     }
 
+    /// The entries from `index` on, up to the gap or else the end. None of the cells is empty.
+    #[inline]
+    pub(crate) fn run_from(&mut self, id: SegmentId, index: usize) -> &mut [Option<Entry<G, S>>] {
+        self.segment_mut(id).entries.run_from(index)
+    }
+
     /// Inserts one entry. The lengths of the groups around it are the caller's to mend.
     #[inline(always)]
     pub(crate) fn insert_at(&mut self, id: SegmentId, index: usize, entry: Entry<G, S>) {
@@ -191,18 +195,21 @@ impl<G, S, D> SlotTable<G, S, D> {
         index: usize,
         build: impl FnOnce() -> Entry<G, S>,
     ) {
-        let cell = self.add_cell(id, index);
+        let cell = match self.segment_mut(id).entries.append_at(index) {
+            Some(cell) => cell,
+            None => self.add_cell(id, index),
+        };
         let entry = build();
         let link = entry.link();
         // The cell is empty, so there is nothing to drop.
         mem::forget(cell.replace(entry));
         if let Some(child) = link {
             let child = self.segment_mut(child);
-            (child.parent, child.position) = (Some(id), narrow(index));
+            (child.parent, child.position) = (Some(id), index as u32);
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn add_cell(&mut self, id: SegmentId, index: usize) -> &mut Option<Entry<G, S>> {
         if !self.segment(id).entries.has_room(index, 1) {
             self.make_room(id, index, 1);
@@ -307,7 +314,7 @@ impl<G, S, D> SlotTable<G, S, D> {
     #[inline]
     fn follow(&mut self, entry: &Entry<G, S>, position: usize) {
         if let Some(child) = entry.link() {
-            self.segment_mut(child).position = narrow(position);
+            self.segment_mut(child).position = position as u32;
         }
     }
 

@@ -55,12 +55,11 @@ impl Elements {
     ) -> Result<(), BrokenInvariant> {
         let element = &self[id];
         ensure!(!element.marked, "{id:?} is left marked");
-        let (mut previous, mut next, mut count, mut weight) = (None, element.first, 0, 0);
+        let (mut next, mut count, mut weight) = (element.first, 0, 0);
         while let Some(child) = next {
             ensure!(self.0.contains(child.index()), "{id:?} holds the freed {child:?}");
-            let links = (self[child].parent, self[child].previous);
-            ensure!(links == (Some(id), previous), "{child:?} does not link back");
-            (previous, next) = (next, self[child].next);
+            ensure!(self[child].parent == Some(id), "{child:?} does not link back");
+            next = self[child].next;
             count += 1;
             weight += self[child].weight();
             visit(child);

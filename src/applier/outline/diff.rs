@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::edits::Inserter;
-use super::{ElementId, Elements, Outline};
-use crate::applier::Permutation;
+use super::{ElementId, Elements, Outline, Scratch};
 use crate::applier::lent::Lent;
 use crate::capacity;
 
@@ -24,14 +22,6 @@ pub(super) struct Splice {
     pub(super) offset: usize,
     pub(super) old: Range<usize>,
     pub(super) new: Range<usize>,
-}
-
-#[derive(Default)]
-pub(super) struct Differ {
-    splices: Splices,
-    children: Vec<ElementId>,
-    order: Permutation,
-    pub(super) stack: Vec<ElementId>,
 }
 
 impl Splices {
@@ -94,10 +84,18 @@ impl Outline {
         }
         match (self.elements[container].first, children) {
             (None, []) => {}
-            (None, _) => self.elements.fill(container, children, tree),
+            (None, _) => {
+                self.elements.fill(container, children, &mut self.scratch.host_edits, tree)
+            }
             (Some(_), []) => self.elements.empty(container, tree, orphans),
             (Some(_), _) => self.change_children(container, children, tree, orphans),
         }
+    }
+
+    /// Like [`set_children`](Self::set_children), for a container that was made just now.
+    #[inline]
+    pub(crate) fn fill(&mut self, new: ElementId, children: &[ElementId], tree: &mut Lent<'_>) {
+        self.elements.fill_detached(new, children, &mut self.scratch.host_edits, tree);
     }
 
     #[inline(never)]
@@ -108,12 +106,12 @@ impl Outline {
         tree: &mut Lent<'_>,
         orphans: &mut Vec<ElementId>,
     ) {
-        let Differ { splices, children: former, order, .. } = &mut self.differ;
+        let Scratch { splices, children: former, host_edits, .. } = &mut self.scratch;
         self.elements.list_children(container, former);
         if former != children {
             splices.find(&self.elements, former, children);
             let first_orphan = orphans.len();
-            self.elements.edit_host(container, splices, order, tree, orphans);
+            self.elements.edit_host(container, splices, host_edits, tree, orphans);
             if (splices.old.len() + splices.new.len()) * 4 > children.len() {
                 self.elements.rebuild(container, children);
                 orphans[first_orphan..].iter().for_each(|&id| self.elements.clear_links(id));
@@ -145,7 +143,7 @@ impl Outline {
         tree: &mut Lent<'_>,
         orphans: &mut Vec<ElementId>,
     ) {
-        self.elements.edit_host(container, splices, &mut self.differ.order, tree, orphans);
+        self.elements.edit_host(container, splices, &mut self.scratch.host_edits, tree, orphans);
         self.elements.relink(container, splices);
         splices.recycle();
     }
@@ -160,9 +158,10 @@ impl Outline {
     ) {
         self.elements.link(container, after, child);
         if let Some((parent, start)) = self.elements.start_of(container) {
-            let mut inserter = Inserter::new(tree, parent, start + self.elements.offset_of(child));
-            self.elements.insert_nodes(child, &mut inserter);
-            inserter.finish();
+            let (edits, index) =
+                (&mut self.scratch.host_edits, start + self.elements.offset_of(child));
+            self.elements.list_insertions(child, index, edits);
+            edits.insert_under(parent, tree);
         }
     }
 

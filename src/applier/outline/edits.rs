@@ -5,33 +5,79 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::links::MAX_CHILDREN;
 use super::{ElementId, Elements, Splices};
-use crate::applier::lent::{Handle, Lent};
+use crate::applier::lent::{Handle, Lent, SINGLY};
 use crate::applier::{Permutation, Removals};
+use crate::capacity;
+
+/// Where the edits for one parent are put together.
+#[derive(Default)]
+pub(super) struct HostEdits {
+    order: Permutation,
+    insertions: Vec<(usize, Handle)>,
+}
+
+impl HostEdits {
+    #[inline(always)]
+    pub(super) fn insert_under(&mut self, parent: Handle, tree: &mut Lent<'_>) {
+        tree.insert(parent, &self.insertions);
+        capacity::recycle(&mut self.insertions);
+    }
+}
 
 impl Elements {
-    /// Inserts the nodes of `id`.
-    #[inline]
-    pub(super) fn insert_nodes(&self, id: ElementId, inserter: &mut Inserter<'_, '_>) {
-        match self[id].handle() {
-            Some(node) => inserter.insert(node),
-            None => self.top_nodes(id, |node| inserter.insert(node)),
-        }
+    /// Lists the nodes of `id` for insertion at `index`, and returns the index after them.
+    #[inline(always)]
+    pub(super) fn list_insertions(
+        &self,
+        id: ElementId,
+        mut index: usize,
+        edits: &mut HostEdits,
+    ) -> usize {
+        self.top_nodes(id, |node| {
+            edits.insertions.push((index, node));
+            index += 1;
+        });
+        index
     }
 
-    #[inline]
+    /// Gives children to a container that has none.
     pub(super) fn fill(
         &mut self,
         container: ElementId,
         children: &[ElementId],
+        edits: &mut HostEdits,
         tree: &mut Lent<'_>,
     ) {
-        if let Some((parent, index)) = self.start_of(container) {
-            let mut inserter = Inserter::new(tree, parent, index);
-            children.iter().for_each(|&child| self.insert_nodes(child, &mut inserter));
-            inserter.finish();
+        if let Some((parent, start)) = self.start_of(container) {
+            children.iter().fold(start, |index, &child| self.list_insertions(child, index, edits));
+            edits.insert_under(parent, tree);
         }
         self.rebuild(container, children);
+    }
+
+    /// Like [`fill`](Self::fill), for a container that has no parent either.
+    #[inline(always)]
+    pub(super) fn fill_detached(
+        &mut self,
+        container: ElementId,
+        children: &[ElementId],
+        edits: &mut HostEdits,
+        tree: &mut Lent<'_>,
+    ) {
+        if children.len() > MAX_CHILDREN {
+            return self.fill(container, children, edits, tree);
+        }
+        let weight = self.adopt(container, children);
+        let container = &mut self[container];
+        match container.handle() {
+            Some(parent) => {
+                children.iter().fold(0, |index, &child| self.list_insertions(child, index, edits));
+                edits.insert_under(parent, tree);
+            }
+            None => container.handle_or_weight = weight as u32,
+        }
     }
 
     pub(super) fn empty(
@@ -68,7 +114,7 @@ impl Elements {
         &mut self,
         container: ElementId,
         splices: &Splices,
-        order: &mut Permutation,
+        edits: &mut HostEdits,
         tree: &mut Lent<'_>,
         orphans: &mut Vec<ElementId>,
     ) {
@@ -83,10 +129,10 @@ impl Elements {
         let kept = self.remove_from_host(host, splices, tree, orphans);
         let Some((parent, start)) = host else { return };
         if stays {
-            self.reorder_in_host((parent, start), splices, &kept, order, tree);
+            self.reorder_in_host((parent, start), splices, &kept, &mut edits.order, tree);
         }
         if arrives {
-            self.insert_in_host((parent, start), splices, &kept, tree);
+            self.insert_in_host((parent, start), splices, &kept, edits, tree);
         }
     }
 
@@ -162,6 +208,7 @@ impl Elements {
         if !order.is_identity() {
             tree.reorder(parent, order);
         }
+        order.recycle();
     }
 
     fn insert_in_host(
@@ -169,58 +216,22 @@ impl Elements {
         (parent, start): (Handle, usize),
         splices: &Splices,
         kept: &Spans,
+        edits: &mut HostEdits,
         tree: &mut Lent<'_>,
     ) {
-        let (mut inserter, mut unchanged) = (Inserter::new(tree, parent, start), 0);
+        let (mut index, mut unchanged) = (start, 0);
         for (splice, span) in splices.splices.iter().zip(kept) {
-            inserter.index += span.start - unchanged;
+            index += span.start - unchanged;
             unchanged = span.end;
             for &child in &splices.new[splice.new.clone()] {
-                match self[child].parent {
-                    Some(_) => inserter.index += self[child].weight(),
-                    None => self.insert_nodes(child, &mut inserter),
-                }
+                index = match self[child].parent {
+                    Some(_) => index + self[child].weight(),
+                    None => self.list_insertions(child, index, edits),
+                };
             }
         }
-        inserter.finish();
+        edits.insert_under(parent, tree);
     }
 }
 
 type Spans = SmallVec<[Range<usize>; 4]>;
-
-/// This many insertions or removals under one parent are made one by one, without allocating.
-const SINGLY: usize = 8;
-
-/// Inserts nodes from first to last.
-pub(super) struct Inserter<'a, 'tree> {
-    tree: &'a mut Lent<'tree>,
-    parent: Handle,
-    index: usize,
-    made_singly: usize,
-    batch: Vec<(usize, Handle)>,
-}
-
-impl<'a, 'tree> Inserter<'a, 'tree> {
-    #[inline]
-    pub(super) fn new(tree: &'a mut Lent<'tree>, parent: Handle, index: usize) -> Self {
-        Self { tree, parent, index, made_singly: 0, batch: Vec::new() }
-    }
-
-    #[inline]
-    fn insert(&mut self, node: Handle) {
-        if self.made_singly < SINGLY {
-            self.made_singly += 1;
-            self.tree.insert(self.parent, self.index, node);
-        } else {
-            self.batch.push((self.index, node));
-        }
-        self.index += 1;
-    }
-
-    #[inline]
-    pub(super) fn finish(self) {
-        if !self.batch.is_empty() {
-            self.tree.insert_many(self.parent, &self.batch);
-        }
-    }
-}

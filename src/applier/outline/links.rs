@@ -1,6 +1,6 @@
 //! The children of a container, as a counted B-tree of linked siblings.
 
-use super::{ElementId, Elements, Kind};
+use super::{Element, ElementId, Elements, Kind};
 use crate::applier::lent::Handle;
 
 pub(super) const MAX_CHILDREN: usize = 32;
@@ -121,19 +121,16 @@ impl Elements {
     }
 
     /// Links at most `MAX_CHILDREN` elements directly under `parent`, and sums their weights.
-    #[inline]
-    fn adopt(&mut self, parent: ElementId, children: &[ElementId]) -> usize {
-        let (mut previous, mut weight) = (None, 0);
-        for (index, &child) in children.iter().enumerate() {
+    #[inline(always)]
+    pub(super) fn adopt(&mut self, parent: ElementId, children: &[ElementId]) -> usize {
+        let (mut first, mut weight) = (None, 0);
+        for &child in children.iter().rev() {
             let element = &mut self[child];
-            element.parent = Some(parent);
-            element.previous = previous;
-            element.next = children.get(index + 1).copied();
+            (element.parent, element.next) = (Some(parent), first.replace(child));
             weight += element.weight();
-            previous = Some(child);
         }
         let parent = &mut self[parent];
-        (parent.first, parent.children) = (children.first().copied(), children.len() as u8);
+        (parent.first, parent.children) = (first, children.len() as u8);
         weight
     }
 
@@ -172,23 +169,17 @@ impl Elements {
             Some(previous) => self[previous].next.replace(child),
             None => self[parent].first.replace(child),
         };
-        if let Some(next) = next {
-            self[next].previous = Some(child);
-        }
         self[parent].children += 1;
         let child = &mut self[child];
-        (child.parent, child.previous, child.next) = (Some(parent), previous, next);
+        (child.parent, child.next) = (Some(parent), next);
     }
 
     #[inline]
     fn unlink_from(&mut self, parent: ElementId, child: ElementId) {
-        let (previous, next) = (self[child].previous, self[child].next);
-        match previous {
-            Some(previous) => self[previous].next = next,
+        let next = self[child].next;
+        match self.siblings_before(child).last() {
+            Some((previous, _)) => self[previous].next = next,
             None => self[parent].first = next,
-        }
-        if let Some(next) = next {
-            self[next].previous = previous;
         }
         self[parent].children -= 1;
         self.clear_links(child);
@@ -197,14 +188,22 @@ impl Elements {
     #[inline]
     pub(super) fn clear_links(&mut self, id: ElementId) {
         let element = &mut self[id];
-        (element.parent, element.previous, element.next) = (None, None, None);
+        (element.parent, element.next) = (None, None);
     }
 
     #[inline]
     fn weight_before(&self, id: ElementId) -> usize {
-        std::iter::successors(self[id].previous, |&id| self[id].previous)
-            .map(|id| self[id].weight())
-            .sum()
+        self.siblings_before(id).map(|(_, sibling)| sibling.weight()).sum()
+    }
+
+    #[inline]
+    fn siblings_before(&self, id: ElementId) -> impl Iterator<Item = (ElementId, &Element)> {
+        let mut next = self[id].parent.and_then(|parent| self[parent].first);
+        std::iter::from_fn(move || {
+            let sibling = next.filter(|&sibling| sibling != id)?;
+            next = self[sibling].next;
+            Some((sibling, &self[sibling]))
+        })
     }
 
     /// Adds to the weight of `id` and of each element above it, up to the nearest node.

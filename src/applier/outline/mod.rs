@@ -21,10 +21,9 @@ mod staging;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use slab::Slab;
-
 use super::lent::{Handle, Lent};
 use crate::capacity;
+use crate::pool::Pool;
 pub(crate) use diff::Splices;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,7 +46,6 @@ enum Kind {
 #[derive(Clone, Copy)]
 struct Element {
     parent: Option<ElementId>,
-    previous: Option<ElementId>,
     next: Option<ElementId>,
     first: Option<ElementId>,
     /// The handle of a node, whose weight is always 1; the weight of anything else.
@@ -73,13 +71,25 @@ impl Element {
 }
 
 #[derive(Default)]
-struct Elements(Slab<Element>);
+struct Elements(Pool<Element>);
+
+const _: () = assert!(size_of::<Option<Element>>() <= 24);
 
 #[derive(Default)]
 pub(crate) struct Outline {
     elements: Elements,
-    differ: diff::Differ,
+    scratch: Scratch,
     staged: Option<staging::Staged>,
+}
+
+/// Buffers that are empty between calls.
+#[derive(Default)]
+struct Scratch {
+    splices: Splices,
+    children: Vec<ElementId>,
+    host_edits: edits::HostEdits,
+    stack: Vec<ElementId>,
+    released: Vec<Handle>,
 }
 
 impl Outline {
@@ -99,10 +109,9 @@ impl Outline {
         self.elements[id].parent.is_some()
     }
 
-    /// The node that `id` is, or else the one that it puts its nodes under.
-    pub(crate) fn host_of(&self, id: ElementId) -> Option<Handle> {
-        std::iter::successors(Some(id), |&id| self.elements[id].parent)
-            .find_map(|id| self.elements[id].handle())
+    #[inline]
+    pub(crate) fn handle_of(&self, node: ElementId) -> Handle {
+        Handle(self.elements[node].handle_or_weight)
     }
 
     /// Calls `visit` with each node that `id` puts under its host parent.
@@ -110,42 +119,48 @@ impl Outline {
         self.elements.top_nodes(id, visit);
     }
 
-    /// Frees a detached element and all below it, releasing the nodes, parents first.
-    pub(crate) fn release(&mut self, root: ElementId, tree: &mut Lent<'_>) {
-        let stack = &mut self.differ.stack;
-        let mut current = Some(root);
-        while let Some(id) = current {
-            let element = self.elements.0.remove(id.index());
-            if let Some(handle) = element.handle() {
-                tree.release(handle);
+    /// Frees detached elements and all below them, releasing the nodes, parents first.
+    pub(crate) fn release(&mut self, roots: &[ElementId], tree: &mut Lent<'_>) {
+        /// Few enough to stay in the cache until the host gets them.
+        const BATCH: usize = 512;
+
+        let Scratch { stack, released, .. } = &mut self.scratch;
+        for &root in roots {
+            let mut current = Some(root);
+            while let Some(element) = current.and_then(|id| self.elements.0.remove(id.index())) {
+                if let Some(node) = element.handle() {
+                    released.push(node);
+                }
+                if let (Some(_), Some(next)) = (element.first, element.next) {
+                    stack.push(next);
+                }
+                if released.len() == BATCH {
+                    tree.release(released);
+                    released.clear();
+                }
+                current = element.first.or(element.next).or_else(|| stack.pop());
             }
-            if element.first.is_some() {
-                stack.extend(element.next);
-            }
-            current = element.first.or(element.next).or_else(|| stack.pop());
         }
+        tree.release(released);
+        released.clear();
+        capacity::recycle(stack);
+        self.elements.0.trim();
+        tree.trim();
     }
 
     /// Frees the childless element of a node that stays with its owner.
     pub(crate) fn forget_node(&mut self, id: ElementId, tree: &mut Lent<'_>) {
-        if let Some(handle) = self.elements.0.remove(id.index()).handle() {
+        if let Some(handle) = self.elements.0.remove(id.index()).and_then(|node| node.handle()) {
             tree.forget(handle);
         }
-    }
-
-    /// Gives memory back after many elements were freed.
-    pub(crate) fn trim(&mut self) {
-        capacity::trim(&mut self.elements.0);
-        capacity::recycle(&mut self.differ.stack);
     }
 }
 
 impl Elements {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, kind: Kind, handle_or_weight: u32) -> ElementId {
-        let element = Element {
+        let index = self.0.insert_with(|| Element {
             parent: None,
-            previous: None,
             next: None,
             first: None,
             handle_or_weight,
@@ -154,9 +169,7 @@ impl Elements {
             children: 0,
             height: 0,
             marked: false,
-        };
-        let index = capacity::insert(&mut self.0, element);
-        let index = u32::try_from(index).expect("a recomposer drives fewer than 2^32 nodes");
+        });
         ElementId(NonZeroU32::MIN.saturating_add(index))
     }
 
@@ -173,8 +186,21 @@ impl Elements {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn top_nodes(&self, root: ElementId, mut visit: impl FnMut(Handle)) {
+        let element = &self[root];
+        // Most elements are a node, or a fragment that starts with its only one.
+        let only = match element.first {
+            Some(first) if element.kind != Kind::Node && element.weight() == 1 => &self[first],
+            _ => element,
+        };
+        match only.handle() {
+            Some(node) => visit(node),
+            None => self.search_top_nodes(root, &mut visit),
+        }
+    }
+
+    fn search_top_nodes(&self, root: ElementId, visit: &mut dyn FnMut(Handle)) {
         let mut remaining = self[root].weight();
         let mut current = Some(root);
         while let Some(id) = current.filter(|_| remaining > 0) {

@@ -178,10 +178,8 @@ impl Core {
             }
         }
         if !changes.orphans.is_empty() {
-            changes.orphans.iter().for_each(|&orphan| self.outline.release(orphan, tree));
+            self.outline.release(&changes.orphans, tree);
             capacity::recycle(&mut changes.orphans);
-            self.outline.trim();
-            tree.trim();
         }
     }
 }

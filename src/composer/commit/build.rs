@@ -1,16 +1,19 @@
-//! Commits one scope's entries: makes new nodes, runs setters, and gives containers their children.
+//! Commits a scope whose entries came, went or moved: makes its new nodes, bottom up, and gives
+//! each container its children.
 
 use super::Aftermath;
-use crate::applier::{ElementId, Handle, Lent, Notice, Outline, Splices};
+use super::update::{apply_property, commit_binding, commit_effect, notify_of_reuse};
+use crate::applier::{ElementId, Handle, Lent, Outline, Splices};
 use crate::capacity;
 use crate::composer::core::Core;
 use crate::composer::items::ListEdit;
-use crate::composer::layout::{Effect, Entry, Group, NodeMarks, NodeStatus, PropertyStatus, Slot};
+use crate::composer::layout::{Entry, Group, NodeStatus, PropertyStatus, Slot, Table};
 use crate::composer::scope::{Flags, Marks, ScopeId};
 
 #[derive(Default)]
 pub(in crate::composer) struct Builder {
-    open: Vec<Container>,
+    /// The containers around the innermost one.
+    outer: Vec<Container>,
     /// The children found so far of each open container in turn.
     children: Vec<ElementId>,
     splices: Splices,
@@ -21,65 +24,27 @@ pub(in crate::composer) struct Builder {
 #[derive(Clone, Copy)]
 struct Container {
     scope: ScopeId,
-    index: usize,
-    end: usize,
+    index: u32,
+    end: u32,
     /// `None` for a chunk of a list, whose children are the list's.
     element: Option<ElementId>,
-    /// An element from which the outline can find the node that properties here belong to.
-    host: ElementId,
-    first_child: usize,
+    is_new: bool,
+    /// The node that the properties here belong to.
+    node: Handle,
+    first_child: u32,
+}
+
+/// Everything that a build changes besides the table.
+struct Build<'a, 'tree> {
+    outer: &'a mut Vec<Container>,
+    children: &'a mut Vec<ElementId>,
+    outline: &'a mut Outline,
+    tree: &'a mut Lent<'tree>,
+    orphans: &'a mut Vec<ElementId>,
+    aftermath: &'a mut Aftermath,
 }
 
 impl Core {
-    #[inline]
-    pub(super) fn commit_scope(
-        &mut self,
-        id: ScopeId,
-        tree: &mut Lent<'_>,
-        aftermath: &mut Aftermath,
-    ) {
-        let scope = &mut self.table[id];
-        if scope.marks.intersects(Marks::RESTRUCTURED) {
-            self.build(id, tree, aftermath);
-            return;
-        }
-        scope.marks.remove(Marks::TOUCHED);
-        let mut lacks_node = false;
-        for entry in self.table.entries_mut(id) {
-            match entry {
-                // It was deactivated before its first commit, and only a build can find its node.
-                Entry::Slot(Slot::Property {
-                    node: Handle::MISSING,
-                    status: PropertyStatus::Pending,
-                    ..
-                }) => {
-                    lacks_node = true;
-                    break;
-                }
-                Entry::Slot(Slot::Property {
-                    setter,
-                    node,
-                    status: status @ PropertyStatus::Pending,
-                }) => {
-                    *status = PropertyStatus::Applied;
-                    setter.as_mut().apply(tree, *node);
-                }
-                Entry::Slot(Slot::Effect(effect)) => {
-                    _ = commit_effect(effect, &mut self.outline, aftermath)
-                }
-                Entry::Group { data: Group::Node { element: Some(element), node, .. }, .. }
-                    if node.status != NodeStatus::Settled =>
-                {
-                    notify_of_reuse(node, *element, &self.outline, tree);
-                }
-                _ => {}
-            }
-        }
-        if lacks_node {
-            self.build(id, tree, aftermath);
-        }
-    }
-
     /// Commits the few rows that came, went or moved in a list, without looking at the others.
     #[inline(never)]
     pub(super) fn commit_list_edit(
@@ -116,121 +81,151 @@ impl Core {
         }
     }
 
-    /// Walks a scope, and the new scopes below it, bottom up: a new subtree is complete before it
-    /// joins its parent.
-    fn build(
+    /// Walks a scope and the new scopes below it. A new subtree is complete before it joins its
+    /// parent.
+    #[inline]
+    pub(super) fn build(
         &mut self,
         root: ScopeId,
         tree: &mut Lent<'_>,
         aftermath: &mut Aftermath,
     ) -> ElementId {
-        let Self { table, outline, builder: Builder { open, children, .. }, .. } = self;
+        let Self { table, outline, builder: Builder { outer, children, .. }, .. } = self;
         let orphans = &mut self.units[self.pass.unit.index()].changes.orphans;
-        table[root].marks.remove(Marks::CHANGED);
-        let root_element = *table[root].element.get_or_insert_with(|| outline.add_fragment());
-        let (element, end) = (Some(root_element), table.len_of(root));
-        let mut top =
-            Container { scope: root, index: 0, end, element, host: root_element, first_child: 0 };
+        Build { outer, children, outline, tree, orphans, aftermath }.run(table, root)
+    }
+}
+
+impl Build<'_, '_> {
+    #[inline(never)]
+    fn run(mut self, table: &mut Table, root: ScopeId) -> ElementId {
+        let mut top = self.open_scope(table, root);
         loop {
-            let Some(entry) = table.entry_mut(top.scope, top.index).filter(|_| top.index < top.end)
-            else {
-                if let Some(element) = top.element {
-                    outline.set_children(element, &children[top.first_child..], tree, orphans);
-                    children.truncate(top.first_child);
-                    children.push(element);
-                }
-                match open.pop() {
-                    Some(outer) => top = outer,
-                    None => break,
-                }
-                continue;
-            };
+            while top.index == top.end {
+                self.close(top);
+                let Some(outer) = self.outer.pop() else {
+                    let root = self.children.pop();
+                    capacity::recycle(self.children);
+                    capacity::recycle(self.outer);
+                    return root.expect("a build starts at a scope that has an element");
+                };
+                top = outer;
+            }
+            let entries = table.run_from(top.scope, top.index as usize);
+            if let Some(callee) = self.go_through(entries, &mut top) {
+                self.follow_link(table, callee, &mut top);
+            }
+        }
+    }
+
+    /// Commits entries until a container ends, or up to a link that does not know its element,
+    /// whose scope it returns.
+    #[inline(always)]
+    fn go_through(
+        &mut self,
+        entries: &mut [Option<Entry>],
+        top: &mut Container,
+    ) -> Option<ScopeId> {
+        for entry in entries.iter_mut().flatten() {
             top.index += 1;
-            let first_child = children.len();
             match entry {
-                Entry::Group { len, data: Group::Node { factory, element, node, .. } } => {
-                    let host = *element.get_or_insert_with(|| {
-                        if node.status == NodeStatus::ToReuse {
-                            node.status = NodeStatus::Settled;
-                        }
-                        outline.add_node(factory.as_mut().make(tree))
-                    });
-                    if node.status != NodeStatus::Settled {
-                        notify_of_reuse(node, host, outline, tree);
-                    }
-                    let end = top.index + *len as usize - 1;
-                    open.push(Container { index: end, ..top });
-                    top = Container { end, element: Some(host), host, first_child, ..top };
+                Entry::Link { data: Group::Scope { element: Some(element), .. }, .. } => {
+                    self.children.push(*element);
                 }
-                &mut Entry::Link { segment, .. } => {
-                    let scope = &mut table[segment];
-                    if let Some(element) = scope.element {
-                        children.push(element);
-                        continue;
-                    }
-                    scope.marks.remove(Marks::CHANGED);
-                    scope.element = (!scope.is(Flags::CHUNK)).then(|| outline.add_fragment());
-                    let (element, end) = (scope.element, table.len_of(segment));
-                    open.push(top);
-                    top = Container {
-                        scope: segment,
-                        index: 0,
-                        end,
-                        element,
-                        host: top.host,
-                        first_child,
+                Entry::Link { segment, .. } => return Some(*segment),
+                Entry::Group { len, data: Group::Node { factory, element, node, .. } } => {
+                    let is_new = element.is_none();
+                    let (element, handle) = match *element {
+                        Some(element) => (element, self.outline.handle_of(element)),
+                        None => {
+                            if node.status == NodeStatus::ToReuse {
+                                node.status = NodeStatus::Settled;
+                            }
+                            let handle = factory.as_mut().make(self.tree);
+                            (*element.insert(self.outline.add_node(handle)), handle)
+                        }
                     };
+                    if node.status != NodeStatus::Settled {
+                        notify_of_reuse(node, handle, self.tree);
+                    }
+                    if is_new && *len == 1 {
+                        self.children.push(element);
+                    } else {
+                        let end = top.index + *len - 1;
+                        self.outer.push(Container { index: end, ..*top });
+                        let (element, first_child) = (Some(element), self.children.len() as u32);
+                        *top =
+                            Container { end, element, is_new, node: handle, first_child, ..*top };
+                    }
                 }
                 Entry::Slot(Slot::Property {
                     setter,
                     node,
                     status: status @ PropertyStatus::Pending,
                 }) => {
-                    if *node == Handle::MISSING {
-                        *node = outline.host_of(top.host).unwrap_or(Handle::MISSING);
-                    }
-                    *status = PropertyStatus::Applied;
-                    setter.as_mut().apply(tree, *node);
+                    *node = top.node;
+                    apply_property(setter, status, *node, self.tree);
                 }
                 Entry::Slot(Slot::Effect(effect)) => {
-                    children.push(commit_effect(effect, outline, aftermath))
+                    self.children.push(commit_effect(effect, self.outline, self.aftermath));
                 }
                 Entry::Group { .. } | Entry::Slot(_) => {}
             }
+            if top.index == top.end {
+                break;
+            }
         }
-        capacity::recycle(children);
-        capacity::recycle(open);
-        root_element
+        None
     }
-}
 
-fn notify_of_reuse(
-    node: &mut NodeMarks,
-    element: ElementId,
-    outline: &Outline,
-    tree: &mut Lent<'_>,
-) {
-    let deactivate =
-        std::mem::replace(&mut node.status, NodeStatus::Settled) == NodeStatus::ToDeactivate;
-    let was_inactive = std::mem::replace(&mut node.inactive, deactivate);
-    match outline.host_of(element) {
-        Some(handle) if !deactivate => tree.notify(Notice::Reuse(handle)),
-        Some(handle) if !was_inactive => tree.notify(Notice::Deactivate(handle)),
-        _ => {}
+    /// Deals with the link just before `top.index`.
+    #[inline(always)]
+    fn follow_link(&mut self, table: &mut Table, id: ScopeId, top: &mut Container) {
+        let (scope, caller) = (&mut table[id], *top);
+        let element = if scope.is(Flags::BINDING) {
+            if scope.node == Handle::MISSING {
+                scope.node = top.node;
+                commit_binding(scope, self.tree);
+            }
+            return;
+        } else if let Some(element) = scope.element {
+            self.children.push(element);
+            Some(element)
+        } else {
+            self.outer.push(caller);
+            *top = self.open_scope(table, id);
+            top.element
+        };
+        if let Some(Entry::Link { data: Group::Scope { element: known, .. }, .. }) =
+            table.entry_mut(caller.scope, caller.index as usize - 1)
+        {
+            *known = element;
+        }
     }
-}
 
-#[inline]
-fn commit_effect(
-    effect: &mut Effect,
-    outline: &mut Outline,
-    aftermath: &mut Aftermath,
-) -> ElementId {
-    let marker = *effect.element.get_or_insert_with(|| outline.add_fragment());
-    if std::mem::take(&mut effect.pending)
-        && let Some(hook) = &effect.hook
-    {
-        aftermath.start(marker, hook.clone());
+    #[inline(always)]
+    fn open_scope(&mut self, table: &mut Table, id: ScopeId) -> Container {
+        let (end, scope) = (table.len_of(id) as u32, &mut table[id]);
+        scope.marks.remove(Marks::CHANGED);
+        let is_new = scope.element.is_none();
+        if is_new && !scope.is(Flags::CHUNK) {
+            scope.element = Some(self.outline.add_fragment());
+        }
+        let (element, first_child) = (scope.element, self.children.len() as u32);
+        Container { scope: id, index: 0, end, element, is_new, node: Handle::MISSING, first_child }
     }
-    marker
+
+    /// Gives a container its children, and puts it in their place.
+    #[inline(always)]
+    fn close(&mut self, container: Container) {
+        let Some(element) = container.element else { return };
+        let children = &self.children[container.first_child as usize..];
+        if !container.is_new {
+            self.outline.set_children(element, children, self.tree, self.orphans);
+        } else if !children.is_empty() {
+            self.outline.fill(element, children, self.tree);
+        }
+        self.children.truncate(container.first_child as usize);
+        self.children.push(element);
+    }
 }

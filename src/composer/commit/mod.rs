@@ -10,6 +10,7 @@ mod bequest;
 mod build;
 mod bury;
 mod select;
+mod update;
 
 use std::any::Any;
 use std::rc::Rc;

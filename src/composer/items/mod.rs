@@ -17,6 +17,7 @@ use super::core::Core;
 use super::env::Env;
 use super::erased::Erased;
 use super::info::{Info, Site};
+use super::layout::Remembered;
 use super::scope::{Body, Flags, Marks, ScopeId};
 use crate::slot_table::Cursor;
 use crate::snapshot::{FrozenList, Splice, StateList};
@@ -161,8 +162,9 @@ where
         self.shown = Some(elements);
     }
 
-    fn reset(&mut self) {
+    fn reset(&mut self) -> Option<Remembered> {
         self.rows_env = None;
+        None
     }
 }
 

@@ -53,7 +53,7 @@ impl Rows<'_> {
     pub(super) fn link_to(&self, row: ScopeId) -> Entry {
         Entry::Link {
             segment: row,
-            data: Group::Scope { site: self.site, closures: ClosureTypes::NONE },
+            data: Group::Scope { site: self.site, closures: ClosureTypes::NONE, element: None },
         }
     }
 
@@ -96,7 +96,7 @@ impl Rows<'_> {
             let site = self.site;
             self.chunks_of(rows.iter().map(|&segment| Entry::Link {
                 segment,
-                data: Group::Scope { site, closures: ClosureTypes::NONE },
+                data: Group::Scope { site, closures: ClosureTypes::NONE, element: None },
             }))
         };
         while level.len() > MAX_CHILDREN {

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use super::path;
 use crate::composer::core::Core;
 use crate::composer::layout::Entry;
 use crate::composer::scope::{Flags, ScopeId, scope_of};
@@ -95,23 +96,9 @@ impl Core {
 
     /// Leads the walk to a scope that has work.
     #[inline]
-    pub(in crate::composer) fn link(&mut self, mut id: ScopeId) {
-        while !self.table[id].is(Flags::LINKED) {
-            let Some(parent) = self.table.parent_of(id) else {
-                if self.table[id].is(Flags::ROOT) {
-                    self.schedule(self.table[id].unit);
-                }
-                return;
-            };
-            let above = &mut self.table[parent];
-            let (next, reached) = (above.first_due.replace(id), above.is(Flags::ACTIVE));
-            let scope = &mut self.table[id];
-            scope.next_due = next;
-            scope.flags |= Flags::LINKED;
-            if reached {
-                return;
-            }
-            id = parent;
+    pub(in crate::composer) fn link(&mut self, id: ScopeId) {
+        if let Some(unit) = path::link(&mut self.table, id) {
+            self.schedule(unit);
         }
     }
 

@@ -10,6 +10,7 @@ mod descent;
 mod failure;
 mod invalidation;
 mod limits;
+mod path;
 mod round;
 mod stack;
 
@@ -20,6 +21,7 @@ use super::scope::ScopeId;
 use super::tools::Watched;
 use super::unit::UnitId;
 pub(super) use failure::Failure;
+pub(super) use path::Path;
 pub(super) use round::Round;
 
 /// Asked between scopes whether to stop for now. `None` never stops.
@@ -37,20 +39,6 @@ pub(super) struct Pass {
     pub(super) failure: Option<Box<Failure>>,
     unwinding: Option<Box<failure::Unwinding>>,
     stack_start: usize,
-}
-
-/// The scopes from the root down to the one being visited.
-#[derive(Default)]
-pub(super) struct Path {
-    levels: Vec<Level>,
-    /// The due children of each level in turn, last sibling first, with their sibling order.
-    queue: Vec<(u32, ScopeId)>,
-}
-
-#[derive(Clone, Copy)]
-struct Level {
-    scope: ScopeId,
-    queue_start: u32,
 }
 
 struct InlineCall {

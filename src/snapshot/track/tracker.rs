@@ -80,7 +80,7 @@ pub(crate) struct Observation {
 }
 
 impl Observation {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(subscriber: Subscriber, reader: Reader) -> Self {
         TRACKING.with(|tracking| Self {
             subscriber: tracking.subscriber.replace(Some(subscriber)),
@@ -88,11 +88,15 @@ impl Observation {
             reader: tracking.reader.replace(reader),
         })
     }
-}
 
-impl Drop for Observation {
-    #[inline]
-    fn drop(&mut self) {
+    /// Like dropping it, without the call.
+    #[inline(always)]
+    pub(crate) fn end(self) {
+        ManuallyDrop::new(self).restore();
+    }
+
+    #[inline(always)]
+    fn restore(&mut self) {
         let (subscriber, reader) = TRACKING.with(|tracking| {
             tracking.mode.set(self.mode);
             let subscriber = tracking.subscriber.replace(self.subscriber.take());
@@ -101,6 +105,12 @@ impl Drop for Observation {
         if let Some(subscriber) = subscriber {
             subscriber.end_run(reader);
         }
+    }
+}
+
+impl Drop for Observation {
+    fn drop(&mut self) {
+        self.restore();
     }
 }
 
