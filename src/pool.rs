@@ -8,6 +8,8 @@ use std::collections::BinaryHeap;
 use std::mem;
 use std::ops::{Index, IndexMut};
 
+use prefetch_index::prefetch_index;
+
 use crate::capacity;
 
 const WORD: usize = u64::BITS as usize;
@@ -69,6 +71,13 @@ impl<T> Pool<T> {
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Option<&T> {
         self.cells.get(index)?.as_ref()
+    }
+
+    /// Starts to load both ends of a cell, which need not exist.
+    #[inline]
+    pub(crate) fn prefetch(&self, index: usize) {
+        prefetch_index(&self.cells, index);
+        prefetch_index(&self.cells, index.wrapping_add(1));
     }
 
     #[inline]

@@ -44,14 +44,28 @@ impl Core {
 
     #[inline(never)]
     pub(super) fn close(&mut self, opened: Opened) {
+        if self.pass.may_be_unwinding() || !self.has_no_candidates() {
+            return self.close_with_leftovers(opened);
+        }
+        self.step_out(opened);
+    }
+
+    /// Apart from [`close`](Self::close), so that the usual case saves no registers.
+    #[inline(never)]
+    fn close_with_leftovers(&mut self, opened: Opened) {
         let interrupted = self.note_exit();
         self.settle_children(interrupted);
+        self.step_out(opened);
+    }
+
+    #[inline(always)]
+    fn step_out(&mut self, opened: Opened) {
         if self.marks.contains(Marks::RESTRUCTURED) {
             self.cursor.exit(&mut self.table, opened.exit);
         } else {
             self.cursor.leave(opened.exit);
         }
-        // `settle_children` has emptied the field, so there is nothing to drop.
+        // The field is empty, so there is nothing to drop.
         mem::forget(mem::replace(&mut self.unclaimed, opened.outer_unclaimed));
     }
 

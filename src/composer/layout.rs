@@ -61,6 +61,14 @@ pub(super) struct NodeMarks {
     pub(super) reuse: Reuse,
 }
 
+impl NodeMarks {
+    /// Whether a call can take it as it is, with no reset to make up for.
+    #[inline(always)]
+    pub(super) fn is_in_use(&self) -> bool {
+        (self.status == NodeStatus::Settled) & !self.inactive & (self.reuse != Reuse::Retired)
+    }
+}
+
 /// What the host is to be told about a node at commit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum NodeStatus {

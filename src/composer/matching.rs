@@ -112,6 +112,12 @@ impl Core {
         answer.into_inner()
     }
 
+    /// Whether every call in the open group from here on is a new one.
+    #[inline(always)]
+    pub(super) fn has_no_candidates(&self) -> bool {
+        self.cursor.at_end() && self.unclaimed.is_none()
+    }
+
     /// Inserts a new entry at the cursor.
     #[inline(always)]
     pub(super) fn insert(&mut self, build: impl FnOnce() -> Entry) {
@@ -124,7 +130,7 @@ impl Core {
     /// cut short by a panic and may still want it.
     #[inline]
     pub(super) fn settle_children(&mut self, interrupted: bool) {
-        if self.unclaimed.is_some() || !self.cursor.at_end() {
+        if !self.has_no_candidates() {
             self.settle_leftovers(interrupted);
         }
     }

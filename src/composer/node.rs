@@ -133,21 +133,21 @@ impl<A: Applier> Composer<A> {
     #[inline]
     pub fn node<F: FnOnce(&mut A) -> A::Node + 'static>(&mut self, make: F) -> NodeBuilder<'_, A> {
         let site = self.core.node_site.take().unwrap_or(Location::caller());
-        let (opened, unused) = match self.core.open_node(site, const { TypeId::of::<Make<A, F>>() })
-        {
-            Some(opened) => (opened, Some(make)),
-            None => {
-                let reuse = if size_of::<F>() == 0 { Reuse::Allowed } else { Reuse::Forbidden };
-                (
-                    self.core.open_new_node(
-                        site,
-                        reuse,
-                        Erased::new(Make::<A, F>(Some(make), PhantomData)),
-                    ),
-                    None,
-                )
-            }
-        };
+        let (opened, unused) =
+            match self.core.open_node(site, const { &TypeId::of::<Make<A, F>>() }) {
+                Some(opened) => (opened, Some(make)),
+                None => {
+                    let reuse = if size_of::<F>() == 0 { Reuse::Allowed } else { Reuse::Forbidden };
+                    (
+                        self.core.open_new_node(
+                            site,
+                            reuse,
+                            Erased::new(Make::<A, F>(Some(make), PhantomData)),
+                        ),
+                        None,
+                    )
+                }
+            };
         let builder = NodeBuilder { group: Group::new(self, opened) };
         drop(unused);
         builder
@@ -246,7 +246,22 @@ impl<A> fmt::Debug for NodeBuilder<'_, A> {
 }
 
 impl Core {
-    fn open_node(&mut self, site: Site, wanted: TypeId) -> Option<Opened> {
+    #[inline(never)]
+    fn open_node(&mut self, site: Site, wanted: &TypeId) -> Option<Opened> {
+        if self.unclaimed.is_none()
+            && let Entry::Group { len, data } = self.cursor.peek(&self.table)?
+            && let layout::Group::Node { site: s, factory, node, .. } = data
+            && std::ptr::eq(*s, site)
+            && node.is_in_use()
+            && factory.holds(*wanted)
+        {
+            return Some(self.open(*len as usize));
+        }
+        self.seek_node(site, *wanted)
+    }
+
+    #[inline(never)]
+    fn seek_node(&mut self, site: Site, wanted: TypeId) -> Option<Opened> {
         let (len, is_reset) = self.seek(
             |_| fingerprint(site, 0),
             |_, entry| match entry {
@@ -293,34 +308,39 @@ impl Core {
         F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + 'static,
         U: Undo<A>,
     {
-        if !self.seek_property(|kept: &Property<A, I::Kept, F, U>| kept.undo.has_key_of(&undo)) {
-            let property = Property::<A, _, _, _> {
-                value: value.keep(),
-                set: Some(set),
-                undo,
-                tree: PhantomData,
-            };
-            let (node, status) = (Handle::MISSING, PropertyStatus::Pending);
-            self.insert(|| {
-                Entry::Slot(Slot::Property { setter: Erased::new(property), node, status })
-            });
-        } else if let Some(Entry::Slot(Slot::Property { setter, status, .. })) =
-            self.cursor.peek_mut(&mut self.table)
-            && let Some(property) = setter.downcast_mut::<Property<A, I::Kept, F, U>>()
-            && (*status == PropertyStatus::Unknown || !value.matches(&property.value))
-        {
-            // Copying the value, or dropping the old closures, may panic halfway.
-            *status = PropertyStatus::Unknown;
-            value.update(&mut property.value);
-            (property.set, property.undo) = (Some(set), undo);
-            *status = PropertyStatus::Pending;
-            self.touch();
+        let has_key = |kept: &Property<A, I::Kept, F, U>| kept.undo.has_key_of(&undo);
+        let mut is_first_match = self.unclaimed.is_none();
+        loop {
+            if is_first_match
+                && let Some(Entry::Slot(Slot::Property { setter, status, .. })) =
+                    self.cursor.peek_mut(&mut self.table)
+                && let Some(property) = setter.downcast_mut().filter(|kept| has_key(kept))
+            {
+                if *status == PropertyStatus::Unknown || !value.matches(&property.value) {
+                    // Copying the value, or dropping the old closures, may panic halfway.
+                    *status = PropertyStatus::Unknown;
+                    value.update(&mut property.value);
+                    (property.set, property.undo) = (Some(set), undo);
+                    *status = PropertyStatus::Pending;
+                    self.touch();
+                }
+                break;
+            }
+            is_first_match = !self.has_no_candidates() && self.seek_property(has_key);
+            if !is_first_match {
+                let (value, set) = (value.keep(), Some(set));
+                let setter =
+                    Erased::new(Property::<A, _, _, _> { value, set, undo, tree: PhantomData });
+                let (node, status) = (Handle::MISSING, PropertyStatus::Pending);
+                self.insert(|| Entry::Slot(Slot::Property { setter, node, status }));
+                break;
+            }
         }
         self.cursor.index += 1;
     }
 
     /// A property is known by the types of its value and its closures, and by its key.
-    #[inline]
+    #[inline(never)]
     fn seek_property<P: 'static>(&mut self, has_key: impl Fn(&P) -> bool) -> bool {
         let matcher = |_: &_, entry: &Entry| match entry {
             Entry::Slot(Slot::Property { setter, .. }) => {

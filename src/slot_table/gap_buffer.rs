@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
+
 /// A sequence with a movable hole, so that edits near the last edit are cheap.
 ///
 /// An *index* counts values; a *position* counts cells, the gap included. Methods that shift
@@ -77,9 +79,9 @@ impl<T> GapBuffer<T> {
     }
 
     #[inline]
-    pub(super) fn warm(&self) {
-        if let [first, .., last] = &self.cells[..] {
-            std::hint::black_box(first.is_some() & last.is_some());
+    pub(super) fn prefetch(&self) {
+        if !self.cells.is_empty() {
+            (0..4).for_each(|position| prefetch_index(&self.cells, position));
         }
     }
 

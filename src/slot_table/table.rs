@@ -139,10 +139,15 @@ impl<G, S, D> SlotTable<G, S, D> {
         self.segment(id).entries.get(index)
     }
 
-    /// Starts to load a segment's entries, so that the cache miss overlaps with those that follow.
+    /// Starts to load a segment, which need not exist.
     #[inline]
-    pub(crate) fn warm(&self, id: SegmentId) {
-        self.segment(id).entries.warm();
+    pub(crate) fn prefetch(&self, id: SegmentId) {
+        self.segments.prefetch(id.index());
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_entries(&self, id: SegmentId) {
+        self.segment(id).entries.prefetch();
     }
 
     /// The siblings among the entries at `range`, each with its index.

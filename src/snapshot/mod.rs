@@ -24,6 +24,7 @@ mod observer;
 mod policy;
 #[cfg(feature = "serde")]
 mod serde;
+mod shared;
 mod state;
 mod store;
 mod stream;
@@ -46,7 +47,7 @@ pub use state::State;
 pub use store::{ChangeListener, on_change};
 pub use stream::{StateStream, state_stream};
 pub use track::untracked;
-pub(crate) use track::{Cause, Reader, Stale, Subject, Subscriber, Trigger};
+pub(crate) use track::{Cause, Listener, Reader, Stale, Subject, Subscriber, Trigger};
 pub use value::Ref;
 pub use view::{ApplyError, MutableSnapshot, Snapshot, global, transact, try_transact};
 pub(crate) use view::{Pin, PinGuard};

@@ -7,7 +7,7 @@ use spin::mutex::{SpinMutex, SpinMutexGuard};
 use spin::relax::Yield;
 
 /// A lock under which user code may run, so a waiter sleeps.
-pub(super) use parking_lot::{Mutex, MutexGuard};
+pub(super) use parking_lot::{Condvar, Mutex, MutexGuard};
 
 /// A lock that is held for a few instructions and never across user code. Unlocking it is a plain
 /// store, which halves the cost of a write; a waiter yields its time slice to the holder.

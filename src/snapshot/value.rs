@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
+
+pub(crate) use super::shared::Shared;
+use super::shared::Typed;
 
 /// A value of some state. Primitives are kept as bits, which need no allocation and no lock.
 #[derive(Clone)]
@@ -12,8 +14,6 @@ pub(crate) enum Value {
     Shared(Shared),
 }
 
-pub(crate) type Shared = Arc<dyn Any + Send + Sync>;
-
 const WRONG_TYPE: &str = "a state only ever holds values of its handle's type";
 
 impl Value {
@@ -21,7 +21,7 @@ impl Value {
     pub(super) fn new<T: Send + Sync + 'static>(value: T) -> Self {
         match to_bits(&value) {
             Some(bits) => Self::Bits(bits),
-            None => Self::Shared(Arc::new(value)),
+            None => Self::Shared(Shared::new(value)),
         }
     }
 
@@ -57,7 +57,7 @@ pub struct Ref<T>(Held<T>);
 
 enum Held<T> {
     Inline(T),
-    Shared(Arc<T>),
+    Shared(Typed<T>),
 }
 
 impl<T: 'static> Ref<T> {

@@ -48,7 +48,7 @@ impl Core {
     /// Called by every guard as it closes. Returns whether a panic is the reason.
     #[inline]
     pub(in crate::composer) fn note_exit(&mut self) -> bool {
-        (std::thread::panicking() || self.pass.unwinding.is_some()) && self.note_unusual_exit()
+        self.pass.may_be_unwinding() && self.note_unusual_exit()
     }
 
     #[cold]

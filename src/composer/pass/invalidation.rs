@@ -8,13 +8,25 @@ use crate::composer::layout::Entry;
 use crate::composer::scope::{Flags, ScopeId, scope_of};
 use crate::composer::tools::Why;
 use crate::composer::unit::{Phase, UnitId};
-use crate::snapshot::{Pin, Stale};
+use crate::snapshot::{Listener, Pin, Reader, Stale};
 
 enum Timing {
     /// Its composition, if it names one, may have to be woken.
     Now(Option<UnitId>),
     /// That composition's pass has gone past it.
     Later(UnitId),
+}
+
+impl Listener for &mut Core {
+    #[inline(always)]
+    fn report(&mut self, reader: Reader, stale: Stale) {
+        self.invalidate(scope_of(reader), stale);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, reader: Reader) {
+        self.table.prefetch(scope_of(reader));
+    }
 }
 
 impl Core {
@@ -32,9 +44,7 @@ impl Core {
         }
         self.take_own_writes();
         if let Some(pin) = pin {
-            self.subscriber
-                .clone()
-                .take_invalid(pin, |reader, stale| self.invalidate(scope_of(reader), stale));
+            self.subscriber.clone().take_invalid(pin, self);
         }
     }
 
@@ -60,28 +70,36 @@ impl Core {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     fn invalidate(&mut self, id: ScopeId, stale: Stale) {
         if self.table[id].is(Flags::DORMANT) {
             return;
         }
-        if self.unsettled > 0 {
-            match self.timing(id) {
-                Timing::Now(unit) => unit.into_iter().for_each(|unit| self.schedule(unit)),
-                Timing::Later(unit) => {
-                    return self.units[unit.index()]
-                        .postponed
-                        .push((self.table.anchor_of(id), stale));
-                }
-            }
+        if self.unsettled > 0 && self.postpone(id, stale) {
+            return;
         }
         self.note_stale(id, stale);
         self.table[id].flags |= match stale {
             Stale::Changed(_) => Flags::MUST_RUN,
             Stale::Maybe => Flags::DOUBTFUL,
         };
-        self.table.warm(id);
+        self.table.prefetch_entries(id);
         self.link(id);
+    }
+
+    /// Leaves an invalidation to the next pass if it is too late for this one, and says so.
+    #[inline(never)]
+    fn postpone(&mut self, id: ScopeId, stale: Stale) -> bool {
+        match self.timing(id) {
+            Timing::Now(unit) => {
+                unit.into_iter().for_each(|unit| self.schedule(unit));
+                false
+            }
+            Timing::Later(unit) => {
+                self.units[unit.index()].postponed.push((self.table.anchor_of(id), stale));
+                true
+            }
+        }
     }
 
     /// Makes a scope run in the next pass of its composition, which has none under way.
@@ -113,7 +131,6 @@ impl Core {
         std::iter::successors(Some(id), |&id| self.table.parent_of(id))
     }
 
-    #[inline(never)]
     fn timing(&self, id: ScopeId) -> Timing {
         let mut below = None;
         for above in self.ancestry(id) {

@@ -41,6 +41,14 @@ pub(super) struct Pass {
     stack_start: usize,
 }
 
+impl Pass {
+    /// If not, a guard that closes has nothing to note.
+    #[inline(always)]
+    pub(super) fn may_be_unwinding(&self) -> bool {
+        std::thread::panicking() || self.unwinding.is_some()
+    }
+}
+
 struct InlineCall {
     _watched: Watched,
     site: Site,

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Stamp;
-use super::inbox::InboxId;
+use super::inbox::{InboxId, Watcher};
 use super::links::Links;
 use crate::snapshot::info::{Place, StateId, StateInfo};
 use crate::snapshot::policy::{Kind, Rules};
-use crate::snapshot::sync::{AtomicU32, AtomicU64, Mutex, ShortGuard, ShortLock};
+use crate::snapshot::sync::{AtomicBool, AtomicU32, AtomicU64, Mutex, ShortGuard, ShortLock};
 use crate::snapshot::value::{Shared, Value};
 
 #[derive(Clone)]
@@ -44,8 +44,10 @@ pub(crate) struct StateCell {
     bits: AtomicU64,
     /// Where some subscriber last filed this cell. A guess that saves it taking `core`.
     pub(crate) slot_hint: AtomicU32,
-    /// Keeps other writers out while user code works on the latest value. Readers never take it.
-    pub(crate) writer: Mutex<()>,
+    /// The slow form of the writer lock. Readers never take it.
+    pub(super) writer: Mutex<()>,
+    /// Its quick form, which is used only while `core` is locked.
+    pub(super) is_updating: AtomicBool,
     is_primitive: bool,
     core: ShortLock<Core>,
     pub(crate) made_at: Place,
@@ -95,7 +97,8 @@ impl StateCell {
             made_at,
             slot_hint: AtomicU32::new(u32::MAX),
             writer: Mutex::new(()),
-            core: ShortLock::new(Core { shared, links: Links::None }),
+            is_updating: AtomicBool::new(false),
+            core: ShortLock::new(Core { shared, links: Links::default() }),
         })
     }
 
@@ -131,7 +134,7 @@ impl StateCell {
         if self.latest_stamp() >= horizon {
             return None;
         }
-        let locked = self.lock();
+        let mut locked = self.lock();
         (locked.stamp < horizon).then(|| locked.latest())
     }
 
@@ -149,7 +152,7 @@ impl StateCell {
 
     fn locked_version_at(self: &Arc<Self>, time: Stamp) -> Version {
         match self.lock() {
-            locked if locked.stamp <= time => locked.latest(),
+            mut locked if locked.stamp <= time => locked.latest(),
             locked => locked.core.links.kept_at(time).clone(),
         }
     }
@@ -170,10 +173,10 @@ impl StateCell {
         }
     }
 
-    /// The slot under which `inbox` watches this cell, which becomes `slot` if it did not yet.
+    /// Adds `watcher` unless its inbox watches this cell already. Returns the slot that it has.
     #[inline]
-    pub(crate) fn watch(&self, inbox: InboxId, slot: u32) -> u32 {
-        let slot = self.core.lock().links.watch(inbox, slot);
+    pub(crate) fn watch(&self, watcher: Watcher) -> u32 {
+        let slot = self.core.lock().links.watch(watcher);
         self.slot_hint.store(slot, Relaxed);
         slot
     }
@@ -199,20 +202,19 @@ impl StateCell {
 
 impl Locked<'_> {
     #[inline]
-    pub(crate) fn latest(&self) -> Version {
-        let value = match &self.core.shared {
-            Some(shared) => Value::Shared(shared.clone()),
+    pub(crate) fn latest(&mut self) -> Version {
+        let value = match &mut self.core.shared {
+            Some(shared) => Value::Shared(shared.split()),
             None => Value::Bits(self.cell.bits.load(Relaxed)),
         };
         let stamp = self.stamp;
         Version { stamp, value }
     }
 
-    /// Whether the version `stamp` may be replaced without the writer lock. Whoever takes that
-    /// lock locks the cell next, so it either shows here or sees the replacement.
+    /// Whether the version `stamp` may be replaced without the writer lock.
     #[inline]
     pub(crate) fn is_free_at(&self, stamp: Stamp) -> bool {
-        self.stamp == stamp && !self.cell.writer.is_locked()
+        self.stamp == stamp && self.has_no_writer()
     }
 
     /// Sends readers to wait for the lock, until the version is replaced. A transaction does this

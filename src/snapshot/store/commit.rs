@@ -156,7 +156,7 @@ impl Installer<'_> {
                     written_at,
                 }),
                 _ => {
-                    let queue = &mut self.timeline.inboxes[watcher.inbox as usize];
+                    let queue = &mut self.timeline.inboxes[watcher.inbox.index()];
                     if let Some(waker) = queue.post(watcher, written_at) {
                         self.commit.extras().wakers.push(waker);
                     }

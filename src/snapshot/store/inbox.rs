@@ -1,6 +1,7 @@
 //! How a commit on any thread reaches a subscriber.
 
 use std::mem;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::task::Waker;
@@ -12,7 +13,15 @@ use crate::snapshot::info::Place;
 use crate::snapshot::sync::AtomicBool;
 use crate::sorting::sort_by_number;
 
-pub(crate) type InboxId = u32;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct InboxId(NonZeroU32);
+
+impl InboxId {
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 /// Wakers to call once the commit lock is released. Cloning a bare `Waker` would run user code.
 pub(super) type Wakers = SmallVec<[Arc<Waker>; 2]>;
@@ -21,20 +30,24 @@ pub(super) type Wakers = SmallVec<[Arc<Waker>; 2]>;
 #[derive(Clone, Copy)]
 pub(crate) struct Notice {
     pub(crate) slot: u32,
+    pub(crate) likely_reader: u32,
     pub(crate) written_at: Place,
 }
 
 /// A cell's edge to one subscriber. It is only numbers, so it keeps nothing alive.
-pub(super) struct Watcher {
+pub(crate) struct Watcher {
     pub(super) inbox: InboxId,
     pub(super) slot: u32,
+    /// The first reader. A guess that lets the subscriber load it while it looks up the slot.
+    likely_reader: u32,
     /// Where its last notice went. If that is still there, another write needs no new one.
     position: u32,
 }
 
 impl Watcher {
-    pub(super) fn new(inbox: InboxId, slot: u32) -> Self {
-        Self { inbox, slot, position: u32::MAX }
+    #[inline]
+    pub(crate) fn new(inbox: InboxId, slot: u32, likely_reader: u32) -> Self {
+        Self { inbox, slot, likely_reader, position: u32::MAX }
     }
 }
 
@@ -49,7 +62,8 @@ impl Queue {
     /// Returns the waker that the notice calls for.
     #[inline(always)]
     pub(super) fn post(&mut self, watcher: &mut Watcher, written_at: Place) -> Option<Arc<Waker>> {
-        let notice = Notice { slot: watcher.slot, written_at };
+        let notice =
+            Notice { slot: watcher.slot, likely_reader: watcher.likely_reader, written_at };
         if let Some(queued) = self.notices.get_mut(watcher.position as usize)
             && queued.slot == notice.slot
         {
@@ -87,7 +101,8 @@ impl Inbox {
     pub(crate) fn new() -> Self {
         let has_notices = Arc::new(AtomicBool::new(false));
         let queue = Queue { notices: Vec::new(), has_notices: has_notices.clone(), waker: None };
-        Self { id: timeline::lock().inboxes.insert(queue) as InboxId, has_notices }
+        let index = timeline::lock().inboxes.insert(queue);
+        Self { id: InboxId(NonZeroU32::MIN.saturating_add(index as u32)), has_notices }
     }
 
     #[inline]
@@ -102,7 +117,7 @@ impl Inbox {
 
     pub(crate) fn set_waker(&self, waker: Option<Waker>) {
         let mut waker = waker.map(Arc::new);
-        mem::swap(&mut timeline::lock().inboxes[self.id as usize].waker, &mut waker);
+        mem::swap(&mut timeline::lock().inboxes[self.id.index()].waker, &mut waker);
     }
 
     /// Adds the queued notices to `buffer`.
@@ -111,7 +126,7 @@ impl Inbox {
         if buffer.is_empty() {
             return self.take_from(&mut timeline, buffer);
         }
-        buffer.append(&mut timeline.inboxes[self.id as usize].notices);
+        buffer.append(&mut timeline.inboxes[self.id.index()].notices);
         self.has_notices.store(false, Release);
     }
 
@@ -127,13 +142,13 @@ impl Inbox {
 
     #[inline]
     fn take_from(&self, timeline: &mut timeline::Timeline, buffer: &mut Vec<Notice>) {
-        mem::swap(&mut timeline.inboxes[self.id as usize].notices, buffer);
+        mem::swap(&mut timeline.inboxes[self.id.index()].notices, buffer);
         self.has_notices.store(false, Release);
     }
 
     /// Gives back the room that a burst of notices took.
     pub(crate) fn trim(&self) {
-        timeline::lock().inboxes[self.id as usize].notices.shrink_to_fit();
+        timeline::lock().inboxes[self.id.index()].notices.shrink_to_fit();
     }
 
     /// Queues a notice for a watched cell that has a newer version than its reader could see.
@@ -143,7 +158,7 @@ impl Inbox {
         let mut locked = cell.lock();
         let written_at = locked.core.links.written_at().unwrap_or(cell.made_at);
         let watcher = locked.core.links.watcher(self.id);
-        let queue = &mut timeline.inboxes[self.id as usize];
+        let queue = &mut timeline.inboxes[self.id.index()];
         let waker = watcher.and_then(|watcher| queue.post(watcher, written_at));
         drop((locked, timeline));
         waker.iter().for_each(|waker| waker.wake_by_ref());
@@ -152,7 +167,7 @@ impl Inbox {
 
 impl Drop for Inbox {
     fn drop(&mut self) {
-        let queue = timeline::lock().inboxes.remove(self.id as usize);
+        let queue = timeline::lock().inboxes.remove(self.id.index());
         drop(queue);
     }
 }

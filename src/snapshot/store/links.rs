@@ -10,12 +10,16 @@ use super::{Stamp, Version};
 use crate::snapshot::info::Place;
 
 /// Most cells have one subscriber and no history, which needs no allocation.
-#[derive(Default)]
 pub(super) enum Links {
-    #[default]
-    None,
     One(Watcher),
-    Many(Box<Many>),
+    /// `None` for no links at all. A variant of its own would make the cell larger.
+    Many(Option<Box<Many>>),
+}
+
+impl Default for Links {
+    fn default() -> Self {
+        Self::Many(None)
+    }
 }
 
 #[derive(Default)]
@@ -31,9 +35,9 @@ impl Links {
     #[inline]
     pub(super) fn watchers(&mut self) -> &mut [Watcher] {
         match self {
-            Self::None => &mut [],
+            Self::Many(None) => &mut [],
             Self::One(watcher) => slice::from_mut(watcher),
-            Self::Many(many) => &mut many.watchers,
+            Self::Many(Some(many)) => &mut many.watchers,
         }
     }
 
@@ -43,11 +47,10 @@ impl Links {
         Some(&mut self.watchers()[index])
     }
 
-    /// The slot under which `inbox` watches, which becomes `slot` if it did not yet.
     #[inline]
-    pub(super) fn watch(&mut self, inbox: InboxId, slot: u32) -> u32 {
-        let watcher = Watcher::new(inbox, slot);
-        if let Self::None = self {
+    pub(super) fn watch(&mut self, watcher: Watcher) -> u32 {
+        let Watcher { inbox, slot, .. } = watcher;
+        if let Self::Many(None) = self {
             *self = Self::One(watcher);
             return slot;
         }
@@ -61,7 +64,7 @@ impl Links {
     #[inline]
     pub(super) fn unwatch(&mut self, inbox: InboxId) {
         if matches!(self, Self::One(only) if only.inbox == inbox) {
-            *self = Self::None;
+            *self = Self::Many(None);
         } else if let Ok(index) = self.find(inbox) {
             self.expand().watchers.remove(index);
             self.collapse();
@@ -76,14 +79,14 @@ impl Links {
     /// The place of the last write. It is known whenever a snapshot sees an older version.
     pub(super) fn written_at(&self) -> Option<Place> {
         match self {
-            Self::Many(many) => many.written_at,
+            Self::Many(Some(many)) => many.written_at,
             _ => None,
         }
     }
 
     #[inline]
     pub(super) fn note_write(&mut self, written_at: Place) {
-        if let Self::Many(many) = self {
+        if let Self::Many(Some(many)) = self {
             many.written_at = Some(written_at);
         }
     }
@@ -94,7 +97,7 @@ impl Links {
 
     /// The superseded version that a lease on `time` sees.
     pub(super) fn kept_at(&self, time: Stamp) -> &Version {
-        let Self::Many(many) = self else { unreachable!("a lease keeps its versions") };
+        let Self::Many(Some(many)) = self else { unreachable!("a lease keeps its versions") };
         &many.history[many.history.partition_point(|old| old.stamp <= time) - 1]
     }
 
@@ -111,25 +114,25 @@ impl Links {
     }
 
     fn expand(&mut self) -> &mut Many {
-        if !matches!(self, Self::Many(_)) {
+        if !matches!(self, Self::Many(Some(_))) {
             let mut many = Box::<Many>::default();
             if let Self::One(only) = mem::take(self) {
                 many.watchers.push(only);
             }
-            *self = Self::Many(many);
+            *self = Self::Many(Some(many));
         }
         match self {
-            Self::Many(many) => many,
+            Self::Many(Some(many)) => many,
             _ => unreachable!("it was just expanded"),
         }
     }
 
     fn collapse(&mut self) {
-        if let Self::Many(many) = self
+        if let Self::Many(Some(many)) = self
             && many.history.is_empty()
             && many.watchers.len() <= 1
         {
-            *self = many.watchers.pop().map_or(Self::None, Self::One);
+            *self = many.watchers.pop().map_or(Self::Many(None), Self::One);
         }
     }
 }

@@ -6,7 +6,7 @@ mod tracker;
 mod trigger;
 
 pub(super) use subscriber::Parked;
-pub(crate) use subscriber::{Cause, Reader, Stale, Subscriber};
+pub(crate) use subscriber::{Cause, Listener, Reader, Stale, Subscriber};
 use tracker::Observation;
 pub use tracker::untracked;
 pub(super) use tracker::{

@@ -46,6 +46,21 @@ impl Cause {
     }
 }
 
+/// Hears which readers are out of date.
+pub(crate) trait Listener {
+    fn report(&mut self, reader: Reader, stale: Stale);
+
+    /// This reader, which need not exist, will likely be reported next. Loading it now overlaps
+    /// its cache misses with those of finding out.
+    fn prefetch(&self, _reader: Reader) {}
+}
+
+impl<F: FnMut(Reader, Stale)> Listener for F {
+    fn report(&mut self, reader: Reader, stale: Stale) {
+        self(reader, stale);
+    }
+}
+
 /// Keeps the dependencies of a set of readers on one thread, and hears of changes from any.
 #[derive(Clone)]
 pub(crate) struct Subscriber(Rc<Inner>);
@@ -108,10 +123,10 @@ impl Subscriber {
     }
 
     /// Reports the readers that changes visible in `pin` made stale. Later changes stay queued.
-    /// `report` must not use this subscriber.
+    /// `listener` must not use this subscriber.
     #[inline]
-    pub(crate) fn take_invalid(&self, pin: &Pin, report: impl FnMut(Reader, Stale)) {
-        self.report_notices(pin.time(), |cell| pin.stamp(cell), report);
+    pub(crate) fn take_invalid(&self, pin: &Pin, listener: impl Listener) {
+        self.report_notices(pin.time(), |cell| pin.stamp(cell), listener);
     }
 
     pub(in crate::snapshot) fn take_invalid_in(
@@ -128,7 +143,7 @@ impl Subscriber {
         &self,
         time: Stamp,
         visible: impl Fn(&Arc<StateCell>) -> Stamp,
-        mut report: impl FnMut(Reader, Stale),
+        mut listener: impl Listener,
     ) {
         let mut behind = Behind::new();
         let (mut notices, mut graph) = (self.0.notices.borrow_mut(), self.0.graph.borrow_mut());
@@ -136,7 +151,9 @@ impl Subscriber {
             self.0.inbox.take(&mut notices);
         }
         graph.next_round(time);
-        for &Notice { slot, written_at } in notices.iter() {
+        for &Notice { slot, likely_reader, written_at } in notices.iter() {
+            listener.prefetch(likely_reader);
+            graph.prefetch(likely_reader);
             let Some(cell) = graph.cell(slot) else {
                 continue;
             };
@@ -149,7 +166,7 @@ impl Subscriber {
             }
             let cause = Cause::new(cell.info(), written_at);
             let change = Change { slot, stamp, written_at };
-            graph.invalidate(change, |reader, direct| report(reader, cause.stale(direct)));
+            graph.invalidate(change, |reader, direct| listener.report(reader, cause.stale(direct)));
         }
         capacity::recycle(&mut notices);
         drop((notices, graph));

@@ -11,7 +11,7 @@ use super::context::is_global;
 use super::overlay::Write;
 use super::{Current, Pin, WriteBan, horizon};
 use crate::snapshot::info::Place;
-use crate::snapshot::store::{Commit, Stamp, StateCell, Version};
+use crate::snapshot::store::{Commit, Stamp, StateCell, Update, Version};
 use crate::snapshot::sync::MutexGuard;
 use crate::snapshot::track;
 use crate::snapshot::value::{Ref, Value, is_primitive};
@@ -29,6 +29,8 @@ pub(crate) enum Access {
 pub(super) enum Claim<'a> {
     /// It holds the writer lock, until the write is done.
     Locked { _writer: MutexGuard<'a, ()> },
+    /// The same, in the lock's quick form.
+    Updating(Update<'a>),
     /// Nothing: the write fails if this is no longer the latest version, or someone has the lock.
     Over(Stamp),
 }
@@ -93,7 +95,8 @@ fn set_global_bits(cell: &Arc<StateCell>, bits: u64) {
     let (new, written_at) = (|| Value::Bits(bits), Location::caller());
     let is_done = cell.bits_before(Stamp::LATEST).is_some_and(|(stamp, old)| {
         is_equivalent(cell, &Value::Bits(old), &new())
-            || commit(cell, new(), written_at, Claim::Over(stamp), None).is_ok()
+            || commit(cell, new(), written_at, (Claim::Over(stamp), &mut Value::Bits(old)), None)
+                .is_ok()
     });
     if !is_done {
         set_anywhere(cell, new());
@@ -105,9 +108,10 @@ fn set_global_bits(cell: &Arc<StateCell>, bits: u64) {
 fn set_anywhere(cell: &Arc<StateCell>, value: Value) {
     let current = Current::get();
     current.admit_write(cell, Access::Peek);
-    let old = current.overwritten(cell);
+    let mut old = current.overwritten(cell);
     if !is_equivalent(cell, &old.value, &value)
-        && let Err(value) = current.write(cell, value, Location::caller(), Claim::Over(old.stamp))
+        && let Err(value) =
+            current.write(cell, value, Location::caller(), (Claim::Over(old.stamp), &mut old.value))
     {
         modify(cell, Access::Peek, |_| value);
     }
@@ -126,7 +130,7 @@ fn modify_erased(cell: &Arc<StateCell>, access: Access, next: &mut dyn FnMut(&Va
     let current = Current::get();
     current.admit_write(cell, access);
     // Declared before the writer lock, so that they are dropped after it.
-    let (old, new);
+    let (mut old, new);
     let claim;
     (claim, old) = current.lock_writer(cell);
     new = {
@@ -134,7 +138,7 @@ fn modify_erased(cell: &Arc<StateCell>, access: Access, next: &mut dyn FnMut(&Va
         next(&old)
     };
     if !is_equivalent(cell, &old, &new) {
-        let written = current.write(cell, new, Location::caller(), claim);
+        let written = current.write(cell, new, Location::caller(), (claim, &mut old));
         debug_assert!(written.is_ok(), "the writer lock keeps other writers out");
     }
 }
@@ -162,10 +166,10 @@ impl Current {
             let _writer = branch.writer.lock();
             return (Claim::Locked { _writer }, self.overwritten(cell).value);
         }
-        let _writer = cell.writer.lock();
-        // This waits for a commit that found the writer lock free.
-        let latest = cell.lock().latest();
-        (Claim::Locked { _writer }, latest.value)
+        if let Some((update, latest)) = cell.try_update() {
+            return (Claim::Updating(update), latest);
+        }
+        (Claim::Locked { _writer: cell.lock_writer() }, cell.version_at(Stamp::LATEST).value)
     }
 
     /// The version that a write would replace. A pass writes over the latest, seen or not.
@@ -184,10 +188,10 @@ impl Current {
         cell: &Arc<StateCell>,
         value: Value,
         written_at: Place,
-        claim: Claim<'_>,
+        claim: (Claim<'_>, &mut Value),
     ) -> Result<(), Value> {
         match self {
-            Self::Branch(branch) => branch.write(cell, value, written_at, claim),
+            Self::Branch(branch) => branch.write(cell, value, written_at, claim.0),
             _ => commit(
                 cell,
                 value,
@@ -199,36 +203,41 @@ impl Current {
     }
 }
 
-/// Commits one write, which `pin` then shows.
+/// Commits one write over `old`, which `pin` then shows.
 #[inline(always)]
 fn commit(
     cell: &Arc<StateCell>,
     value: Value,
     written_at: Place,
-    claim: Claim<'_>,
+    (mut claim, old): (Claim<'_>, &mut Value),
     pin: Option<&Pin>,
 ) -> Result<(), Value> {
     // Declared first, so that they are dropped after every lock.
-    let (_unseen, _replaced);
+    let (unseen, _replaced);
     let mut commit = Commit::default();
     commit.prepare(cell, &value);
     let mut installer = commit.begin();
     let locked = cell.lock();
-    if matches!(claim, Claim::Over(stamp) if !locked.is_free_at(stamp)) {
-        return Err(value);
+    match &mut claim {
+        Claim::Over(stamp) if !locked.is_free_at(*stamp) => return Err(value),
+        Claim::Updating(update) => update.end_with(&locked),
+        _ => {}
     }
     if let Some(pin) = pin {
         let version = Version { stamp: installer.stamp, value: value.clone() };
-        _unseen = Pin::as_author(Some(pin), |author| {
+        unseen = Pin::as_author(Some(pin), |author| {
             installer.install(locked, value, written_at, author)
         });
         drop(installer);
         _replaced = pin.show(Write { cell: cell.clone(), version, written_at });
     } else {
-        _unseen = installer.install(locked, value, written_at, &mut None);
+        unseen = installer.install(locked, value, written_at, &mut None);
         drop(installer);
     }
     drop(claim);
     commit.announce(iter::once_with(|| cell.info()));
+    if let (Value::Shared(old), Some(unseen)) = (old, unseen) {
+        old.absorb(unseen);
+    }
     Ok(())
 }

@@ -122,9 +122,7 @@ impl Transaction {
         // Every transaction locks in the order of ids, so none waits for another in a circle.
         self.writes.sort_unstable_by_key(|write| StateId::of(&write.cell));
         let cells: Vec<_> = self.writes.iter().map(|write| write.cell.clone()).collect();
-        let writers = cells.iter().map(|cell| cell.writer.lock()).collect();
-        // This waits for any commit that found a writer lock free.
-        cells.iter().for_each(|cell| drop(cell.lock()));
+        let writers = cells.iter().map(|cell| cell.lock_writer()).collect();
         self.check_reads(latest_stamp)?;
         self.reconcile(latest_stamp, |cell| cell.version_at(Stamp::LATEST))?;
         self.commit(Some(writers)).map(drop)

@@ -12,6 +12,8 @@ mod info;
 mod map;
 #[path = "../../../src/snapshot/policy.rs"]
 mod policy;
+#[path = "../../../src/snapshot/shared.rs"]
+mod shared;
 #[path = "../../../src/snapshot/state.rs"]
 mod state;
 #[path = "../../../src/snapshot/store/mod.rs"]

@@ -24,7 +24,8 @@ pub(crate) struct Mutex<T> {
 }
 
 pub(crate) struct MutexGuard<'a, T> {
-    _guard: ShortGuard<'a, T>,
+    /// `None` during a wait.
+    guard: Option<ShortGuard<'a, T>>,
     is_locked: &'a AtomicBool,
 }
 
@@ -34,9 +35,9 @@ impl<T> Mutex<T> {
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, T> {
-        let _guard = self.lock.lock();
+        let guard = Some(self.lock.lock());
         self.is_locked.store(true, SeqCst);
-        MutexGuard { _guard, is_locked: &self.is_locked }
+        MutexGuard { guard, is_locked: &self.is_locked }
     }
 
     pub(super) fn is_locked(&self) -> bool {
@@ -47,6 +48,22 @@ impl<T> Mutex<T> {
 impl<T> Drop for MutexGuard<'_, T> {
     fn drop(&mut self) {
         self.is_locked.store(false, SeqCst);
+    }
+}
+
+pub(crate) struct Condvar(shuttle::sync::Condvar);
+
+impl Condvar {
+    pub(super) fn new() -> Self {
+        Self(shuttle::sync::Condvar::new())
+    }
+
+    pub(super) fn wait<T>(&self, held: &mut MutexGuard<'_, T>) {
+        held.guard = held.guard.take().and_then(|guard| self.0.wait(guard).ok());
+    }
+
+    pub(super) fn notify_all(&self) {
+        self.0.notify_all();
     }
 }
 

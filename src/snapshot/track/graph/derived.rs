@@ -107,7 +107,7 @@ impl Graph {
                         (slot, Stamp::INITIAL)
                     }
                     Input::Cell(cell) => {
-                        let (slot, seen) = (self.cell_slot(cell), moment.seen(cell));
+                        let (slot, seen) = (self.cell_slot(cell, NONE), moment.seen(cell));
                         if cell.latest_stamp() > seen {
                             behind.push(cell.clone());
                         }

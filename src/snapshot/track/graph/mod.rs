@@ -12,19 +12,19 @@ mod compact;
 mod derived;
 mod edges;
 
-use std::hint::black_box;
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
+use prefetch_index::prefetch_index;
 use slab::Slab;
 use smallvec::SmallVec;
 
 use self::derived::DerivedSource;
 use super::Reader;
 use crate::snapshot::info::{Place, StateId};
-use crate::snapshot::store::{InboxId, Stamp, StateCell, Version};
+use crate::snapshot::store::{InboxId, Stamp, StateCell, Version, Watcher};
 use crate::snapshot::value::Shared;
 
 const NONE: u32 = u32::MAX;
@@ -182,7 +182,7 @@ impl Graph {
 
     #[inline(never)]
     fn track_other_cell(&mut self, reader: Reader, cell: &Arc<StateCell>, seen: Stamp, next: u32) {
-        let slot = self.cell_slot(cell);
+        let slot = self.cell_slot(cell, reader);
         if let Some(edge) = self.already_read(reader, slot) {
             edge.seen = edge.seen.min(seen);
             return;
@@ -241,18 +241,24 @@ impl Graph {
     }
 
     #[inline]
-    fn cell_slot(&mut self, cell: &Arc<StateCell>) -> u32 {
+    fn cell_slot(&mut self, cell: &Arc<StateCell>, reader: u32) -> u32 {
         let hint = cell.slot_hint.load(Relaxed);
         if self.holds(hint, cell) {
             return hint;
         }
         let vacant = self.edges.vacant_key() as u32;
-        let slot = cell.watch(self.inbox, vacant);
+        let slot = cell.watch(Watcher::new(self.inbox, vacant, reader));
         if slot == vacant {
             let (cell, recent) = (cell.clone(), NONE);
             self.add_idle(Source::Cell { cell, recent });
         }
         slot
+    }
+
+    /// Starts to load what a reader's run will need.
+    #[inline]
+    pub(crate) fn prefetch(&self, reader: Reader) {
+        prefetch_index(&self.readers, reader as usize);
     }
 
     /// Starts a batch of `invalidate` calls, in which each derived source is passed only once.
@@ -273,9 +279,6 @@ impl Graph {
             if edge.seen < change.stamp {
                 edge.seen = change.stamp;
                 if edge.reader & DERIVED == 0 {
-                    // Its run will need this. Loading it now overlaps the cache miss with the
-                    // one that the report is about to have.
-                    black_box(self.readers[edge.reader as usize].first);
                     report(edge.reader, true);
                 } else {
                     let slot = edge.reader & !DERIVED;
