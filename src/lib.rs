@@ -53,6 +53,7 @@ mod capacity;
 mod composer;
 mod effect;
 mod indent;
+mod erased;
 #[cfg(feature = "inspect")]
 pub mod inspect;
 mod invariant;

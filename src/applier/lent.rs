@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Applier, Insertions, Permutation, Removals};
+use crate::erased::Known;
 use crate::pool::Pool;
 
 /// This many insertions or removals under one parent are made one by one, without allocating.
@@ -46,23 +47,25 @@ pub(crate) enum Notice {
     Deactivate(Handle),
 }
 
+pub(crate) type AnyTree<'a> = Known<'a, dyn Any>;
+
 /// The calls of [`Applier`] for [`Nodes`] of any type. `tree` has the matching type.
 pub(crate) trait AnyNodes: Any {
     fn add_copy(&mut self, node: &dyn Any) -> Handle;
-    fn insert(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]);
-    fn remove(&self, tree: &mut dyn Any, parent: Handle, index: usize, count: usize);
-    fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation);
-    fn remove_many(&self, tree: &mut dyn Any, parent: Handle, batch: &Removals);
-    fn notify(&self, tree: &mut dyn Any, notice: Notice);
-    fn release(&mut self, tree: &mut dyn Any, nodes: &[Handle]);
+    fn insert(&self, tree: &mut AnyTree<'_>, parent: Handle, children: &[(usize, Handle)]);
+    fn remove(&self, tree: &mut AnyTree<'_>, parent: Handle, index: usize, count: usize);
+    fn reorder(&self, tree: &mut AnyTree<'_>, parent: Handle, order: &Permutation);
+    fn remove_many(&self, tree: &mut AnyTree<'_>, parent: Handle, batch: &Removals);
+    fn notify(&self, tree: &mut AnyTree<'_>, notice: Notice);
+    fn release(&mut self, tree: &mut AnyTree<'_>, nodes: &[Handle]);
     fn forget(&mut self, node: Handle);
     fn trim(&mut self);
     fn count(&self) -> usize;
 }
 
 #[inline]
-fn typed<T: Any>(erased: &mut dyn Any) -> &mut T {
-    erased.downcast_mut().expect("a composition is committed to a tree of its own type")
+fn typed<'a, T: Any>(erased: &'a mut Known<'_, impl Any + ?Sized>) -> &'a mut T {
+    erased.downcast().expect("a composition is committed to a tree of its own type")
 }
 
 impl<A: Applier> AnyNodes for Nodes<A> {
@@ -70,7 +73,7 @@ impl<A: Applier> AnyNodes for Nodes<A> {
         node.downcast_ref::<A::Node>().map_or(Handle::MISSING, |node| self.add(node.clone()))
     }
 
-    fn insert(&self, tree: &mut dyn Any, parent: Handle, children: &[(usize, Handle)]) {
+    fn insert(&self, tree: &mut AnyTree<'_>, parent: Handle, children: &[(usize, Handle)]) {
         let (tree, parent) = (typed::<A>(tree), self.get(parent));
         let children = children.iter().map(|&(index, child)| (index, self.get(child)));
         if children.len() <= SINGLY {
@@ -81,19 +84,19 @@ impl<A: Applier> AnyNodes for Nodes<A> {
         }
     }
 
-    fn remove(&self, tree: &mut dyn Any, parent: Handle, index: usize, count: usize) {
+    fn remove(&self, tree: &mut AnyTree<'_>, parent: Handle, index: usize, count: usize) {
         typed::<A>(tree).remove(self.get(parent), index, count);
     }
 
-    fn reorder(&self, tree: &mut dyn Any, parent: Handle, order: &Permutation) {
+    fn reorder(&self, tree: &mut AnyTree<'_>, parent: Handle, order: &Permutation) {
         typed::<A>(tree).reorder(self.get(parent), order);
     }
 
-    fn remove_many(&self, tree: &mut dyn Any, parent: Handle, batch: &Removals) {
+    fn remove_many(&self, tree: &mut AnyTree<'_>, parent: Handle, batch: &Removals) {
         typed::<A>(tree).remove_many(self.get(parent), batch);
     }
 
-    fn notify(&self, tree: &mut dyn Any, notice: Notice) {
+    fn notify(&self, tree: &mut AnyTree<'_>, notice: Notice) {
         let tree = typed::<A>(tree);
         match notice {
             Notice::Begin => tree.begin_changes(),
@@ -103,7 +106,7 @@ impl<A: Applier> AnyNodes for Nodes<A> {
         }
     }
 
-    fn release(&mut self, tree: &mut dyn Any, nodes: &[Handle]) {
+    fn release(&mut self, tree: &mut AnyTree<'_>, nodes: &[Handle]) {
         let tree = typed::<A>(tree);
         for node in nodes.iter().filter_map(|node| self.0.remove(node.0 as usize)) {
             tree.release(&node);
@@ -124,12 +127,15 @@ impl<A: Applier> AnyNodes for Nodes<A> {
 }
 
 /// A tree and its node handles, for code that [`Lent`] guards against panics.
-pub(crate) struct Host<'a>(&'a mut dyn Any, &'a mut dyn AnyNodes);
+pub(crate) struct Host<'a> {
+    tree: AnyTree<'a>,
+    nodes: Known<'a, dyn AnyNodes>,
+}
 
-impl<'a> Host<'a> {
-    #[inline(never)]
-    pub(crate) fn typed<A: Applier>(self) -> (&'a mut A, &'a mut Nodes<A>) {
-        (typed(self.0), typed(self.1))
+impl Host<'_> {
+    #[inline]
+    pub(crate) fn typed<A: Applier>(&mut self) -> (&mut A, &mut Nodes<A>) {
+        (typed(&mut self.tree), typed(&mut self.nodes))
     }
 }
 
@@ -138,8 +144,7 @@ impl<'a> Host<'a> {
 /// After a panic in the host it is *muted*: it drops all further calls, so the runtime's own
 /// records stay whole and can be torn down in order.
 pub(crate) struct Lent<'a> {
-    tree: &'a mut dyn Any,
-    nodes: &'a mut dyn AnyNodes,
+    host: Host<'a>,
     begun: bool,
     muted: bool,
     panic: Option<Box<dyn Any + Send>>,
@@ -148,12 +153,18 @@ pub(crate) struct Lent<'a> {
 impl<'a> Lent<'a> {
     #[inline]
     pub(crate) fn new(tree: &'a mut dyn Any, nodes: &'a mut dyn AnyNodes) -> Self {
-        Self { tree, nodes, begun: false, muted: false, panic: None }
+        let host = Host { tree: Known::new(tree), nodes: Known::new(nodes) };
+        Self { host, begun: false, muted: false, panic: None }
     }
 
     #[inline]
     pub(crate) fn set_muted(&mut self, muted: bool) {
         self.muted = muted;
+    }
+
+    #[inline]
+    pub(crate) fn is_muted(&self) -> bool {
+        self.muted
     }
 
     #[inline]
@@ -171,15 +182,15 @@ impl<'a> Lent<'a> {
     }
 
     #[inline]
-    pub(crate) fn make(&mut self, make: impl FnOnce(Host<'_>) -> Handle) -> Handle {
+    pub(crate) fn make(&mut self, make: impl FnOnce(&mut Host<'_>) -> Handle) -> Handle {
         let mut handle = Handle::MISSING;
-        self.call(|tree, nodes| handle = make(Host(tree, nodes)));
+        self.guard(|host| handle = make(host));
         handle
     }
 
     /// Takes on a node that the host has made by itself.
     pub(crate) fn adopt(&mut self, node: &dyn Any) -> Handle {
-        self.nodes.add_copy(node)
+        self.host.nodes.get().add_copy(node)
     }
 
     #[inline]
@@ -188,7 +199,10 @@ impl<'a> Lent<'a> {
         node: Handle,
         update: impl FnOnce(&mut A, &A::Node),
     ) {
-        self.call(|tree, nodes| update(typed(tree), typed::<Nodes<A>>(nodes).get(node)));
+        self.guard(|host| {
+            let (tree, nodes) = host.typed();
+            update(tree, nodes.get(node));
+        });
     }
 
     #[inline]
@@ -229,27 +243,38 @@ impl<'a> Lent<'a> {
     }
 
     pub(super) fn forget(&mut self, node: Handle) {
-        self.nodes.forget(node);
+        self.host.nodes.get().forget(node);
     }
 
     pub(crate) fn trim(&mut self) {
-        self.nodes.trim();
+        self.host.nodes.get().trim();
     }
 
-    #[inline]
-    fn call(&mut self, call: impl FnOnce(&mut dyn Any, &mut dyn AnyNodes)) {
-        if self.muted {
-            return;
+    #[inline(always)]
+    fn call(&mut self, call: impl FnOnce(&mut AnyTree<'_>, &mut dyn AnyNodes)) {
+        self.guard(|host| call(&mut host.tree, host.nodes.get()));
+    }
+
+    #[inline(always)]
+    fn guard(&mut self, call: impl FnOnce(&mut Host<'_>)) {
+        if !self.begun && !self.muted {
+            self.begin();
         }
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            if !self.begun {
-                self.begun = true;
-                self.nodes.notify(self.tree, Notice::Begin);
-            }
-            call(self.tree, self.nodes);
-        }));
-        if let Err(payload) = outcome {
-            (self.muted, self.panic) = (true, Some(payload));
+        if !self.muted
+            && let Err(payload) = catch_unwind(AssertUnwindSafe(|| call(&mut self.host)))
+        {
+            self.mute_for(payload);
         }
+    }
+
+    #[inline(never)]
+    fn begin(&mut self) {
+        self.begun = true;
+        self.notify(Notice::Begin);
+    }
+
+    #[cold]
+    fn mute_for(&mut self, panic: Box<dyn Any + Send>) {
+        (self.muted, self.panic) = (true, Some(panic));
     }
 }

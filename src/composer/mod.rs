@@ -24,7 +24,6 @@ mod composition;
 mod context;
 mod core;
 mod env;
-mod erased;
 mod error;
 mod group;
 pub(crate) mod handle;
@@ -54,6 +53,7 @@ mod tools;
 mod unit;
 mod warning;
 
+use crate::erased;
 pub use boundary::Caught;
 pub use child::{CompositionContext, OwnedComposition};
 pub use composition::Composition;

@@ -19,7 +19,7 @@ use crate::applier::{self, Applier, Handle};
 
 /// Makes a node at commit.
 pub(super) trait Factory: 'static {
-    fn run(&mut self, host: applier::Host<'_>) -> Handle;
+    fn run(&mut self, host: &mut applier::Host<'_>) -> Handle;
 }
 
 impl dyn Factory {
@@ -56,7 +56,7 @@ pub(super) fn factory<A: Applier>(make: impl FnOnce(&mut A) -> A::Node + 'static
 }
 
 impl<A: Applier, F: FnOnce(&mut A) -> A::Node + 'static> Factory for Make<A, F> {
-    fn run(&mut self, host: applier::Host<'_>) -> Handle {
+    fn run(&mut self, host: &mut applier::Host<'_>) -> Handle {
         let Some(make) = self.0.take() else {
             return Handle::MISSING;
         };

@@ -85,6 +85,9 @@ bitflags::bitflags! {
     }
 }
 
+/// In this order `flags` is not aligned to a word. The compiler would load the whole word, which
+/// stalls the processor after a store to a part of it.
+#[repr(C)]
 pub(super) struct Scope {
     /// `None` while it runs.
     pub(super) body: Option<BoxedBody>,
@@ -100,8 +103,8 @@ pub(super) struct Scope {
     pub(super) next_due: Option<ScopeId>,
     /// Without a parent: the composition that it is the root of, or was removed from.
     pub(super) unit: UnitId,
-    pub(super) flags: Flags,
     pub(super) marks: Marks,
+    pub(super) flags: Flags,
 }
 
 impl Scope {

@@ -11,6 +11,7 @@ use super::movable::Vacancies;
 use super::params::Staged;
 use super::pass::{Path, Round};
 use super::scope::{Flags, ScopeId};
+use super::target::Target;
 use super::ticket::Ticket;
 use crate::applier::ElementId;
 use crate::slot_table::Anchor;
@@ -57,6 +58,24 @@ pub(super) struct Unit {
     /// Invalidations that wait for its round to end.
     pub(super) postponed: Vec<(Anchor, Stale)>,
     pub(super) failed: Vec<Anchor>,
+}
+
+impl Unit {
+    /// Whether its commit has anything to bury.
+    #[inline(always)]
+    pub(super) fn has_departures(&self) -> bool {
+        let Changes { removed, retired, evicted, .. } = &self.changes;
+        removed.len() + retired.len() + evicted.len() > 0 || self.ticket.is_disposed()
+    }
+
+    /// Whether it is on that tree already, and its commit moves nothing to or from another place.
+    #[inline(always)]
+    pub(super) fn stays_on(&self, target: &Rc<Target>) -> bool {
+        self.mount.is_some()
+            && self.changes.moved.is_empty()
+            && Rc::ptr_eq(&self.ticket.target, target)
+            && !(self.ticket.is_disposed() || self.ticket.is_poisoned())
+    }
 }
 
 /// The marks that passes have left for the next commit.

@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::vec::Drain;
 
 use prefetch_index::prefetch_index;
 
@@ -151,6 +152,12 @@ impl<T> GapBuffer<T> {
                 .into_iter()
                 .for_each(|position| self.report(position..position + 1, &mut moved));
         }
+    }
+
+    /// Takes out the `count` values at `index`, if they are the last and there is no gap.
+    #[inline]
+    pub(super) fn drain_end(&mut self, index: usize, count: usize) -> Option<Drain<'_, Option<T>>> {
+        (index + count == self.cells.len()).then(|| self.cells.drain(index..))
     }
 
     /// Takes out the `count` values that follow the gap.

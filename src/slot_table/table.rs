@@ -251,6 +251,9 @@ impl<G, S, D> SlotTable<G, S, D> {
         count: usize,
         out: &mut Vec<Option<Entry<G, S>>>,
     ) {
+        if let Some(last) = self.segment_mut(id).entries.drain_end(index, count) {
+            return out.extend(last);
+        }
         self.edit(id, |table, entries| {
             entries.move_gap(index, |entry, at| table.follow(entry, at));
             out.extend(entries.drain_after_gap(count));
@@ -290,14 +293,17 @@ impl<G, S, D> SlotTable<G, S, D> {
     }
 
     /// Frees a segment's unused cells if there are more than `tolerated`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn shrink(&mut self, id: SegmentId, tolerated: usize) {
         let entries = &self.segment(id).entries;
         if entries.capacity() > entries.len() + tolerated {
-            self.edit(id, |table, entries| {
-                entries.shrink(tolerated / 4, |entry, at| table.follow(entry, at));
-            });
+            self.shrink_to(id, tolerated / 4);
         }
+    }
+
+    #[inline(never)]
+    fn shrink_to(&mut self, id: SegmentId, spare: usize) {
+        self.edit(id, |table, entries| entries.shrink(spare, |entry, at| table.follow(entry, at)));
     }
 
     #[inline(never)]

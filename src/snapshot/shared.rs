@@ -91,7 +91,7 @@ impl Shared {
 
     #[inline]
     fn holds<T: 'static>(&self) -> bool {
-        self.header().kind.type_id == TypeId::of::<T>()
+        self.header().kind.type_id == const { TypeId::of::<T>() }
     }
 
     /// # Safety

@@ -23,7 +23,26 @@ pub(in crate::composer) struct Aftermath {
     pub(super) buried: Vec<ScopeId>,
 }
 
+/// How many effects of each kind wait to start.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Queued {
+    entering: usize,
+    side_effects: usize,
+}
+
 impl Aftermath {
+    pub(super) fn queued(&self) -> Queued {
+        Queued { entering: self.entering.len(), side_effects: self.side_effects.len() }
+    }
+
+    /// Keeps the effects of a poisoned composition, queued since `earlier`, from starting. They are
+    /// abandoned when it is disposed.
+    #[cold]
+    pub(super) fn withdraw(&mut self, earlier: Queued) {
+        self.entering.truncate(earlier.entering);
+        self.side_effects.truncate(earlier.side_effects);
+    }
+
     pub(super) fn start(&mut self, marker: ElementId, hook: Rc<Hook>) {
         let queue = if hook.is_side_effect() { &mut self.side_effects } else { &mut self.entering };
         queue.push((marker, hook));
@@ -37,30 +56,20 @@ impl Aftermath {
     }
 
     /// Runs the effects, then drops what was removed. Neither is stopped by a panic.
-    #[inline]
+    #[inline(always)]
     pub(in crate::composer) fn run(&mut self, core: &RefCell<Core>) {
-        let mut failures = Vec::new();
         if self.leaving.len() + self.entering.len() + self.side_effects.len() + self.abandoned.len()
             > 0
         {
-            self.run_effects(core, &mut failures);
-        }
-        if !(self.removed.is_empty() && self.buried.is_empty()) {
+            self.run_with_effects(core);
+        } else if self.removed.len() + self.buried.len() > 0 {
             self.drop_removed(&mut core.borrow_mut());
-        }
-        // Only now is it known which boundaries have left.
-        for (boundary, error) in failures {
-            let unclaimed = Boundary::offer(boundary, error);
-            core.borrow_mut().errors.extend(unclaimed);
         }
     }
 
     #[inline(never)]
-    fn run_effects(
-        &mut self,
-        core: &RefCell<Core>,
-        failures: &mut Vec<(Option<Rc<Boundary>>, Error)>,
-    ) {
+    fn run_with_effects(&mut self, core: &RefCell<Core>) {
+        let mut failures = Vec::new();
         let mut run = |hook: Rc<Hook>, callback: fn(&Hook)| {
             let origin = hook.origin.clone();
             let called = catch_unwind(AssertUnwindSafe(|| callback(&hook)));
@@ -77,6 +86,12 @@ impl Aftermath {
         capacity::recycle(&mut self.entering);
         capacity::recycle(&mut self.side_effects);
         capacity::recycle(&mut self.abandoned);
+        self.drop_removed(&mut core.borrow_mut());
+        // Only now is it known which boundaries have left.
+        for (boundary, error) in failures {
+            let unclaimed = Boundary::offer(boundary, error);
+            core.borrow_mut().errors.extend(unclaimed);
+        }
     }
 
     fn drop_removed(&mut self, core: &mut Core) {

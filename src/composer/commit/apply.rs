@@ -3,20 +3,20 @@
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Aftermath;
+use super::aftermath::{Aftermath, Queued};
 use crate::applier::{Handle, Lent};
 use crate::capacity;
 use crate::composer::core::Core;
 use crate::composer::error::Error;
 use crate::composer::layout::{Entry, Slot};
 use crate::composer::scope::Flags;
+use crate::composer::target::InHand;
 use crate::composer::ticket::Mount;
 use crate::composer::unit::UnitId;
 
 impl Core {
     /// Every node that moves is detached before any is attached, and none is released before all
     /// are in place.
-    #[inline]
     pub(super) fn apply(
         &mut self,
         units: &[UnitId],
@@ -25,36 +25,50 @@ impl Core {
         aftermath: &mut Aftermath,
     ) -> bool {
         for &id in units {
-            let changes = &self.units[id.index()].changes;
-            if !(changes.moved.is_empty()
-                && changes.removed.is_empty()
-                && changes.staged.is_empty())
-            {
-                self.step(id, tree, absent, |core, tree| core.take_away(id, tree, aftermath));
-            }
+            self.step(id, tree, absent, |core, tree| core.take_away(id, tree, aftermath));
         }
         for &id in units {
-            let queued = (aftermath.entering.len(), aftermath.side_effects.len());
+            let queued = aftermath.queued();
             self.step(id, tree, absent, |core, tree| core.put_in_place(id, tree, aftermath));
             if self.units[id.index()].ticket.is_poisoned() {
-                // They are abandoned when the composition is disposed.
-                aftermath.entering.truncate(queued.0);
-                aftermath.side_effects.truncate(queued.1);
+                aftermath.withdraw(queued);
             }
         }
         for &id in units {
-            let changes = &self.units[id.index()].changes;
-            if !(changes.moved.is_empty() && changes.orphans.is_empty()) {
-                self.step(id, tree, absent, |core, tree| core.release_orphans(id, tree));
-            }
+            self.step(id, tree, absent, |core, tree| {
+                core.end_moves(id);
+                core.release_orphans(id, tree);
+            });
         }
         tree.set_muted(absent);
         let changed = tree.finish();
-        if let Some(payload) = tree.take_panic() {
-            let error = Error::from_applier_panic(payload);
-            units.iter().for_each(|id| self.units[id.index()].ticket.set_poisoned(error.clone()));
-            self.errors.push(error);
+        self.blame(units, tree);
+        changed
+    }
+
+    /// What [`apply`](Self::apply) comes to in most frames, for one composition that stays where it is.
+    #[inline(always)]
+    pub(super) fn apply_alone(
+        &mut self,
+        id: UnitId,
+        in_hand: InHand<'_>,
+        aftermath: &mut Aftermath,
+    ) -> bool {
+        let mut nodes = in_hand.target.nodes.borrow_mut();
+        let tree = &mut Lent::new(in_hand.tree, &mut **nodes);
+        let changes = &self.units[id.index()].changes;
+        if changes.removed.len() + changes.staged.len() > 0 {
+            self.take_away(id, tree, aftermath);
         }
+        self.commit_marks(id, tree, aftermath);
+        if tree.is_muted() {
+            aftermath.withdraw(Queued::default());
+        }
+        self.release_orphans(id, tree);
+        self.blame(&[id], tree);
+        tree.set_muted(false);
+        let changed = tree.finish();
+        self.blame(&[id], tree);
         changed
     }
 
@@ -69,11 +83,21 @@ impl Core {
     ) {
         tree.set_muted(absent || self.units[id.index()].ticket.is_poisoned());
         step(self, tree);
+        self.blame(&[id], tree);
+    }
+
+    /// Poisons `units` if the host has panicked since the last call.
+    #[inline(always)]
+    fn blame(&mut self, units: &[UnitId], tree: &mut Lent<'_>) {
         if let Some(payload) = tree.take_panic() {
-            let error = Error::from_applier_panic(payload);
-            self.units[id.index()].ticket.set_poisoned(error.clone());
-            self.errors.push(error);
+            self.poison(units, Error::from_applier_panic(payload));
         }
+    }
+
+    #[cold]
+    fn poison(&mut self, units: &[UnitId], error: Error) {
+        units.iter().for_each(|id| self.units[id.index()].ticket.set_poisoned(error.clone()));
+        self.errors.push(error);
     }
 
     fn take_away(&mut self, id: UnitId, tree: &mut Lent<'_>, aftermath: &mut Aftermath) {
@@ -106,24 +130,21 @@ impl Core {
                 setter.as_mut().undo(tree, *node);
             }
         }
-        if aftermath.removed.is_empty() {
+        if aftermath.removed.is_empty() && !changes.removed.is_empty() {
             mem::swap(&mut aftermath.removed, &mut changes.removed);
         } else {
             aftermath.removed.append(&mut changes.removed);
         }
     }
 
-    #[inline]
-    fn put_in_place(&mut self, id: UnitId, tree: &mut Lent<'_>, aftermath: &mut Aftermath) {
+    #[inline(always)]
+    fn commit_marks(&mut self, id: UnitId, tree: &mut Lent<'_>, aftermath: &mut Aftermath) {
         self.pass.unit = id;
-        if self.table[self.units[id.index()].root].is(Flags::BURIED) {
-            self.hand_over_marks(id);
-        }
         let changes = self.changes();
         let mut touched = mem::take(&mut changes.touched);
         let staging = mem::take(&mut changes.reordered) && touched.len() > 1;
-        while let Some(edit) = self.changes().lists.pop() {
-            self.commit_list_edit(&edit, tree, aftermath);
+        if !changes.lists.is_empty() {
+            self.commit_list_edits(tree, aftermath);
         }
         if staging {
             self.outline.begin_staging();
@@ -134,11 +155,20 @@ impl Core {
             }
         }
         capacity::recycle(&mut touched);
-        let unit = &mut self.units[id.index()];
-        unit.changes.touched = touched;
+        let changes = &mut self.units[id.index()].changes;
+        changes.touched = touched;
         if staging {
-            self.outline.finish_staging(tree, &mut unit.changes.orphans);
+            self.outline.finish_staging(tree, &mut changes.orphans);
         }
+    }
+
+    fn put_in_place(&mut self, id: UnitId, tree: &mut Lent<'_>, aftermath: &mut Aftermath) {
+        self.pass.unit = id;
+        if self.table[self.units[id.index()].root].is(Flags::BURIED) {
+            self.hand_over_marks(id);
+        }
+        self.commit_marks(id, tree, aftermath);
+        let unit = &mut self.units[id.index()];
         let root = &mut self.table[unit.root];
         if root.is(Flags::BURIED) {
             if let Some(element) = root.element.take() {
@@ -161,25 +191,24 @@ impl Core {
         }
     }
 
-    #[inline]
-    fn release_orphans(&mut self, id: UnitId, tree: &mut Lent<'_>) {
-        let changes = &mut self.units[id.index()].changes;
-        if !changes.moved.is_empty() {
-            for anchor in changes.moved.drain(..) {
-                let scope = self.table.resolve(anchor);
-                let Some(scope) = scope.filter(|&scope| !self.table[scope].is(Flags::BURIED))
-                else {
-                    continue;
-                };
-                let scope = &mut self.table[scope];
-                if scope.element.is_none_or(|element| self.outline.is_attached(element)) {
-                    scope.flags.remove(Flags::MOVED);
-                }
+    fn end_moves(&mut self, id: UnitId) {
+        for anchor in self.units[id.index()].changes.moved.drain(..) {
+            let Some(scope) = self.table.resolve(anchor) else { continue };
+            let scope = &mut self.table[scope];
+            if !scope.is(Flags::BURIED)
+                && scope.element.is_none_or(|element| self.outline.is_attached(element))
+            {
+                scope.flags.remove(Flags::MOVED);
             }
         }
-        if !changes.orphans.is_empty() {
-            self.outline.release(&changes.orphans, tree);
-            capacity::recycle(&mut changes.orphans);
+    }
+
+    #[inline(always)]
+    fn release_orphans(&mut self, id: UnitId, tree: &mut Lent<'_>) {
+        let orphans = &mut self.units[id.index()].changes.orphans;
+        if !orphans.is_empty() {
+            self.outline.release(orphans, tree);
+            capacity::recycle(orphans);
         }
     }
 }

@@ -45,9 +45,15 @@ struct Build<'a, 'tree> {
 }
 
 impl Core {
-    /// Commits the few rows that came, went or moved in a list, without looking at the others.
     #[inline(never)]
-    pub(super) fn commit_list_edit(
+    pub(super) fn commit_list_edits(&mut self, tree: &mut Lent<'_>, aftermath: &mut Aftermath) {
+        while let Some(edit) = self.changes().lists.pop() {
+            self.commit_list_edit(&edit, tree, aftermath);
+        }
+    }
+
+    /// Commits the few rows that came, went or moved in a list, without looking at the others.
+    fn commit_list_edit(
         &mut self,
         edit: &ListEdit,
         tree: &mut Lent<'_>,

@@ -11,7 +11,7 @@ use crate::composer::unit::UnitId;
 
 impl Core {
     /// Adds to `batch` the child compositions that leave with their anchors.
-    #[inline]
+    #[inline(never)]
     pub(super) fn bury(&mut self, batch: &mut Vec<UnitId>, aftermath: &mut Aftermath) {
         let mut next = 0;
         while let Some(&id) = batch.get(next) {

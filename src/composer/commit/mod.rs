@@ -26,35 +26,51 @@ pub(super) use build::Builder;
 impl Core {
     /// Commits `batch`, which it empties, and returns whether a tree changed. Without a tree in
     /// hand no host hears of it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn commit(
         &mut self,
         batch: &mut Vec<UnitId>,
+        in_hand: Option<InHand<'_>>,
+        aftermath: &mut Aftermath,
+    ) -> bool {
+        if !matches!(batch[..], [id] if !self.units[id.index()].has_departures()) {
+            self.bury(batch, aftermath);
+            // While the outline is still that of the last commit.
+            self.outline.sort(&mut aftermath.leaving);
+        }
+        let changed = match (&batch[..], in_hand) {
+            (&[id], Some(in_hand)) if self.units[id.index()].stays_on(in_hand.target) => {
+                self.apply_alone(id, in_hand, aftermath)
+            }
+            (_, in_hand) => self.apply_tree_by_tree(batch, in_hand, aftermath),
+        };
+        self.outline.sort(&mut aftermath.entering);
+        self.outline.sort(&mut aftermath.side_effects);
+        batch.iter().for_each(|&id| self.finish_commit(id));
+        batch.clear();
+        // Only now, or one that has left in this commit would ask for a frame.
+        self.unblock(false);
+        changed
+    }
+
+    #[inline(never)]
+    fn apply_tree_by_tree(
+        &mut self,
+        mut batch: &mut [UnitId],
         mut in_hand: Option<InHand<'_>>,
         aftermath: &mut Aftermath,
     ) -> bool {
-        self.bury(batch, aftermath);
-        // While the outline is still that of the last commit.
-        self.outline.sort(&mut aftermath.leaving);
         if batch.len() > 1 {
             sort_by_number(batch, |id| self.units[id.index()].serial);
         }
         let mut changed = false;
-        let mut rest = &mut batch[..];
-        while !rest.is_empty() {
-            let count = self.gather_same_tree(rest);
-            let (together, others) = rest.split_at_mut(count);
+        while !batch.is_empty() {
+            let count = self.gather_same_tree(batch);
+            let (together, others) = batch.split_at_mut(count);
             changed |=
                 self.commit_to_tree(together, in_hand.as_mut().map(InHand::reborrow), aftermath);
-            rest = others;
+            batch = others;
         }
-        self.outline.sort(&mut aftermath.entering);
-        self.outline.sort(&mut aftermath.side_effects);
-        for id in batch.drain(..) {
-            self.finish_commit(id);
-        }
-        // Only now, or one that has left in this commit would ask for a frame.
-        self.unblock(false);
         changed
     }
 
@@ -98,11 +114,13 @@ impl Core {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish_commit(&mut self, id: UnitId) {
         let unit = &mut self.units[id.index()];
         unit.committing = false;
-        unit.changes.partners.clear();
+        if !unit.changes.partners.is_empty() {
+            unit.changes.partners.clear();
+        }
         if self.table[unit.root].is(super::scope::Flags::BURIED) {
             return self.remove_unit(id);
         }

@@ -88,11 +88,12 @@ impl Core {
             let is_late = round
                 .newest
                 .is_some_and(|newest| unit.serial > newest && unit.ticket.parent.is_none());
-            if is_late || self.waits_for_parent(id) {
+            let is_child = unit.ticket.parent.is_some();
+            if is_late || is_child && self.waits_for_parent(id) {
                 self.blocked.push(unit.ticket.clone());
                 continue;
             }
-            let first = self.outermost_ready(id);
+            let first = if is_child { self.outermost_ready(id) } else { id };
             if first != id {
                 self.ready.push(Reverse((self.units[id.index()].serial, id)));
             }

@@ -1,8 +1,9 @@
-//! A box for a trait object that keeps small values inline, and knows their type without a call.
+//! Trait objects that know their type without a call: a box that keeps small values inline, and a
+//! reference.
 //!
-//! This is the crate's only unsafe code. Every slot of the table is one of these, and every match
-//! checks a type, so it sets the size of an entry and the cost of a skipped call. The measurements
-//! that justify it are in `docs/performance.md`.
+//! Every slot of the table is such a box, and every match checks a type, so it sets the size of an
+//! entry and the cost of a skipped call. The measurements that justify the unsafe code are in
+//! `docs/performance.md`.
 #![expect(unsafe_code, reason = "inline storage of values of any type")]
 
 use std::any::{Any, TypeId};
@@ -12,7 +13,7 @@ use std::mem::{MaybeUninit, needs_drop};
 use std::ops::DerefMut;
 
 /// A trait object type that a `T` can be seen as.
-pub(super) trait Widen<T> {
+pub(crate) trait Widen<T> {
     fn widen(value: &mut T) -> &mut Self;
 }
 
@@ -25,7 +26,7 @@ impl<T: Any> Widen<T> for dyn Any {
 /// Holds a value of some type `T` that implements the trait of `D`.
 ///
 /// Invariant: `kind` is the one made for `T`, and `space` holds a `T` if that fits, or else a `Box<T>`.
-pub(super) struct Erased<D: ?Sized + 'static, const WORDS: usize> {
+pub(crate) struct Erased<D: ?Sized + 'static, const WORDS: usize> {
     kind: &'static Kind<D>,
     space: UnsafeCell<[MaybeUninit<usize>; WORDS]>,
     /// `T` need not be `Send`.
@@ -41,7 +42,7 @@ struct Kind<D: ?Sized> {
 
 impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     #[inline]
-    pub(super) fn new<T: 'static>(value: T) -> Self
+    pub(crate) fn new<T: 'static>(value: T) -> Self
     where
         D: Widen<T>,
     {
@@ -69,12 +70,12 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     }
 
     #[inline]
-    pub(super) fn holds(&self, type_id: TypeId) -> bool {
+    pub(crate) fn holds(&self, type_id: TypeId) -> bool {
         self.kind.type_id == type_id
     }
 
     #[inline]
-    pub(super) fn downcast_ref<T: 'static>(&self) -> Option<&T> {
+    pub(crate) fn downcast_ref<T: 'static>(&self) -> Option<&T> {
         let space = self.space.get().cast_const();
         // SAFETY: the type is checked, and the result borrows `self`.
         self.holds(TypeId::of::<T>()).then(|| unsafe {
@@ -87,7 +88,7 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     }
 
     #[inline]
-    pub(super) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut T> {
+    pub(crate) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut T> {
         // SAFETY: the type is checked, and the result borrows `self` exclusively.
         match self.holds(const { TypeId::of::<T>() }) {
             true => Some(unsafe { &mut *Self::locate(self.space.get().cast()) }),
@@ -96,7 +97,7 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     }
 
     #[inline]
-    pub(super) fn as_mut(&mut self) -> &mut D {
+    pub(crate) fn as_mut(&mut self) -> &mut D {
         // SAFETY: `kind` is the one for what `space` holds, and the result borrows `self` exclusively.
         unsafe { &mut *(self.kind.widen)(self.space.get().cast()) }
     }
@@ -149,6 +150,32 @@ impl<D: ?Sized, const WORDS: usize> Drop for Erased<D, WORDS> {
     }
 }
 
+/// A `&mut D` for many downcasts. Invariant: `type_id` is that of the value.
+pub(crate) struct Known<'a, D: ?Sized> {
+    type_id: TypeId,
+    value: &'a mut D,
+}
+
+impl<'a, D: Any + ?Sized> Known<'a, D> {
+    /// `D` is a trait object whose trait has `Any` above it. No other unsized type can be downcast.
+    #[inline]
+    pub(crate) fn new(value: &'a mut D) -> Self {
+        Self { type_id: D::type_id(value), value }
+    }
+
+    #[inline]
+    pub(crate) fn get(&mut self) -> &mut D {
+        self.value
+    }
+
+    #[inline]
+    pub(crate) fn downcast<T: Any>(&mut self) -> Option<&mut T> {
+        let is_match = self.type_id == const { TypeId::of::<T>() };
+        // SAFETY: the type is checked, and the result borrows `self` exclusively.
+        is_match.then(|| unsafe { &mut *std::ptr::from_mut(self.value).cast::<T>() })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
@@ -196,6 +223,15 @@ mod tests {
         assert_eq!(Rc::strong_count(&shared), 4);
         drop(both);
         assert_eq!(Rc::strong_count(&shared), 1);
+    }
+
+    #[test]
+    fn a_reference_is_downcast_to_its_own_type_alone() {
+        let mut number = 1_u32;
+        let mut known = Known::<dyn Any>::new(&mut number);
+        assert!(known.downcast::<i32>().is_none() && known.downcast::<Box<dyn Any>>().is_none());
+        *known.downcast::<u32>().unwrap() = 2;
+        assert_eq!(known.get().downcast_ref(), Some(&2_u32));
     }
 
     #[test]
