@@ -7,6 +7,9 @@ use smallvec::SmallVec;
 use super::moves::{Move, fewest_moves};
 use crate::capacity;
 
+/// This many children are rearranged without allocating.
+const FEW: usize = 8;
+
 /// Neighbours that are still neighbours afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Run {
@@ -89,7 +92,7 @@ impl Permutation {
         fewest_moves(self.range.start, &self.runs).into_iter()
     }
 
-    /// Rearranges a parent's whole list of children, touching only those that change place.
+    /// Rearranges a parent's whole list of children, in time linear in those that change place.
     ///
     /// # Panics
     ///
@@ -102,8 +105,14 @@ impl Permutation {
             self.range,
             children.len(),
         );
-        let displaced = self.displaced().map(|(_, run)| run.len).sum();
-        let mut lifted = SmallVec::<[T; 8]>::with_capacity(displaced);
+        let displaced: usize = self.displaced().map(|(_, run)| run.len).sum();
+        if displaced > FEW && displaced > self.range.len() / 2 {
+            let span = &mut children[self.range()];
+            let mut arranged = Vec::with_capacity(span.len());
+            self.sources().for_each(|at| arranged.push(span[at - self.range.start].clone()));
+            return span.swap_with_slice(&mut arranged);
+        }
+        let mut lifted = SmallVec::<[T; FEW]>::with_capacity(displaced);
         for (_, run) in self.displaced() {
             lifted.extend(children[run.sources()].iter().cloned());
         }

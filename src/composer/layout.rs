@@ -130,8 +130,17 @@ pub(super) fn fingerprint(site: Site, detail: u32) -> u32 {
 /// For entries that have no call site.
 pub(super) const NO_FINGERPRINT: u32 = 0;
 
-#[inline]
+#[inline(always)]
 pub(super) fn fingerprint_of(entry: &Entry) -> u32 {
+    // Long runs of siblings are nearly always keyed, and this spares them a jump table.
+    match entry {
+        Entry::Group { data: Group::Keyed { fingerprint, .. }, .. } => *fingerprint,
+        _ => any_fingerprint_of(entry),
+    }
+}
+
+#[inline(never)]
+fn any_fingerprint_of(entry: &Entry) -> u32 {
     match entry {
         Entry::Group { data, .. } | Entry::Link { data, .. } => match data {
             Group::Keyed { fingerprint, .. } => *fingerprint,

@@ -15,7 +15,7 @@ use crate::slot_table::Cursor;
 /// At most this many siblings are set aside without an index.
 const UNINDEXED: usize = 8;
 /// The scans of one group may cost this many times its length.
-const SCANS: usize = 3;
+const SCANS: usize = 2;
 
 /// Siblings that the cursor has passed over, and that a later call may still claim.
 #[derive(Default)]
@@ -39,7 +39,7 @@ type Matcher<'a> = &'a dyn Fn(&Table, &Entry) -> bool;
 
 impl Unclaimed {
     /// Unlists the first match, and returns where its entries start.
-    #[inline]
+    #[inline(always)]
     fn claim(&mut self, fingerprint: u32, table: &Table, matches: Matcher<'_>) -> Option<usize> {
         let is_match = |sibling: &Sibling| {
             sibling.fingerprint == fingerprint
@@ -166,15 +166,23 @@ impl Core {
 
     /// `matches` runs user code, so everything is left whole around each call of it.
     fn search(&mut self, fingerprint: u32, matches: Matcher<'_>) {
+        let claimed = self.unclaimed.as_mut();
+        match claimed.and_then(|unclaimed| unclaimed.claim(fingerprint, &self.table, matches)) {
+            Some(start) => self.put_back(start),
+            None if self.cursor.at_end() => {}
+            None => self.scan(fingerprint, matches),
+        }
+    }
+
+    /// Looks through the siblings that are still ahead.
+    #[inline(never)]
+    fn scan(&mut self, fingerprint: u32, matches: Matcher<'_>) {
         let Cursor { segment, index, end } = self.cursor;
         let unclaimed = self.unclaimed.get_or_insert_with(|| {
             let mut unclaimed = self.spare_unclaimed.pop().unwrap_or_default();
             unclaimed.scan_budget = (end - index) * SCANS + 64;
             unclaimed
         });
-        if let Some(start) = unclaimed.claim(fingerprint, &self.table, matches) {
-            return self.put_back(start);
-        }
         let mut siblings = self.table.siblings(segment, index..end);
         let Some((_, next)) = siblings.next() else {
             return;
@@ -183,7 +191,7 @@ impl Core {
         if next_fingerprint == fingerprint && matches(&self.table, next) {
             return;
         }
-        if unclaimed.scan_budget == 0 {
+        if unclaimed.scan_budget < end - index {
             drop(siblings);
             self.set_aside(0, end - index).build_index();
             return self.search(fingerprint, matches);
@@ -234,7 +242,7 @@ impl Core {
         unclaimed
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_back(&mut self, start: usize) {
         self.changes().reordered = true;
         let Some(unclaimed) = &mut self.unclaimed else {

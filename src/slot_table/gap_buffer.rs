@@ -1,5 +1,4 @@
 use std::ops::Range;
-use std::vec::Drain;
 
 use prefetch_index::prefetch_index;
 
@@ -70,6 +69,14 @@ impl<T> GapBuffer<T> {
         self.cells.iter_mut().flatten()
     }
 
+    /// The cells of the values at `indices`: those before the gap, and those after it.
+    #[inline]
+    pub(super) fn runs(&self, indices: Range<usize>) -> [&[Option<T>]; 2] {
+        let (split, gap) = (self.gap_start as usize, self.gap_len as usize);
+        let split = split.clamp(indices.start, indices.end);
+        [&self.cells[indices.start..split], &self.cells[split + gap..indices.end + gap]]
+    }
+
     #[inline]
     pub(super) fn run_from(&mut self, index: usize) -> &mut [Option<T>] {
         if self.gap_len > 0 && index < self.gap_start as usize {
@@ -114,27 +121,12 @@ impl<T> GapBuffer<T> {
         self.move_gap(index, moved);
     }
 
-    /// Like [`add_cell`](Self::add_cell), if `index` is the end, and that needs no allocation.
+    /// Adds one empty cell, if `index` is the end, and that needs no allocation.
     #[inline(always)]
     pub(super) fn append_at(&mut self, index: usize) -> Option<&mut Option<T>> {
         // With a gap, no index is as high as the number of cells.
         let fits = index == self.cells.len() && index != self.cells.capacity();
         fits.then(|| self.cells.push_mut(None))
-    }
-
-    /// Adds an empty cell where [`has_room`](Self::has_room) holds, for the caller to fill at once.
-    /// Its position is `index`.
-    #[inline]
-    pub(super) fn add_cell(&mut self, index: usize) -> &mut Option<T> {
-        debug_assert!(self.has_room(index, 1));
-        if self.gap_len == 0 {
-            self.cells.push(None);
-            narrow(self.cells.capacity());
-        } else {
-            self.gap_start += 1;
-            self.gap_len -= 1;
-        }
-        &mut self.cells[index]
     }
 
     /// Exchanges the `count` values at `first` with those at `second`, which come after them.
@@ -154,18 +146,34 @@ impl<T> GapBuffer<T> {
         }
     }
 
-    /// Takes out the `count` values at `index`, if they are the last and there is no gap.
+    /// Whether the gap is at `index`, or can be without a move.
     #[inline]
-    pub(super) fn drain_end(&mut self, index: usize, count: usize) -> Option<Drain<'_, Option<T>>> {
-        (index + count == self.cells.len()).then(|| self.cells.drain(index..))
+    pub(super) fn has_gap_at(&self, index: usize) -> bool {
+        self.gap_len == 0 || index == self.gap_start as usize
     }
 
-    /// Takes out the `count` values that follow the gap.
+    /// Widens the gap, which [is at](Self::has_gap_at) `index`, over `count` values. The caller
+    /// takes them out of these cells.
     #[inline]
-    pub(super) fn drain_after_gap(&mut self, count: usize) -> impl Iterator<Item = Option<T>> {
-        let start = self.gap_start as usize + self.gap_len as usize;
-        self.gap_len += narrow(count);
-        self.cells[start..start + count].iter_mut().map(Option::take)
+    pub(super) fn widen_gap(&mut self, index: usize, count: usize) -> &mut [Option<T>] {
+        let start = index + self.gap_len as usize;
+        (self.gap_start, self.gap_len) = (index as u32, self.gap_len + count as u32);
+        &mut self.cells[start..start + count]
+    }
+
+    /// Adds empty cells where [`has_room`](Self::has_room) holds, for the caller to fill at once.
+    /// Their positions start at `index`.
+    #[inline]
+    pub(super) fn add_cells(&mut self, index: usize, count: usize) -> &mut [Option<T>] {
+        debug_assert!(self.has_room(index, count));
+        if self.gap_len == 0 {
+            self.cells.resize_with(index + count, || None);
+            narrow(self.cells.capacity());
+        } else {
+            self.gap_start += count as u32;
+            self.gap_len -= count as u32;
+        }
+        &mut self.cells[index..index + count]
     }
 
     #[inline]

@@ -157,11 +157,13 @@ impl<G, S, D> SlotTable<G, S, D> {
         id: SegmentId,
         range: Range<usize>,
     ) -> impl Iterator<Item = (usize, &Entry<G, S>)> {
-        let (entries, mut next) = (&self.segment(id).entries, range.start);
+        let [before, after] = self.segment(id).entries.runs(range.clone());
+        let mut next = 0;
         std::iter::from_fn(move || {
-            let entry = entries.get(next).filter(|_| next < range.end)?;
+            let entry = before.get(next).or_else(|| after.get(next - before.len()))?.as_ref()?;
+            let index = range.start + next;
             next += entry.len();
-            Some((next - entry.len(), entry))
+            Some((index, entry))
         })
     }
 
@@ -216,10 +218,20 @@ impl<G, S, D> SlotTable<G, S, D> {
 
     #[inline(never)]
     fn add_cell(&mut self, id: SegmentId, index: usize) -> &mut Option<Entry<G, S>> {
-        if !self.segment(id).entries.has_room(index, 1) {
-            self.make_room(id, index, 1);
+        &mut self.add_cells(id, index, 1)[0]
+    }
+
+    #[inline(always)]
+    fn add_cells(
+        &mut self,
+        id: SegmentId,
+        index: usize,
+        count: usize,
+    ) -> &mut [Option<Entry<G, S>>] {
+        if !self.segment(id).entries.has_room(index, count) {
+            self.make_room(id, index, count);
         }
-        self.segment_mut(id).entries.add_cell(index)
+        self.segment_mut(id).entries.add_cells(index, count)
     }
 
     /// Hands `count` entries to `sink`. The segments that they link to lose their parent.
@@ -233,7 +245,7 @@ impl<G, S, D> SlotTable<G, S, D> {
     ) {
         self.edit(id, |table, entries| {
             entries.move_gap(index, |entry, at| table.follow(entry, at));
-            for entry in entries.drain_after_gap(count).flatten() {
+            for entry in entries.widen_gap(index, count).iter_mut().filter_map(Option::take) {
                 entry.link().into_iter().for_each(|child| table.orphan(child));
                 sink(entry);
             }
@@ -251,33 +263,27 @@ impl<G, S, D> SlotTable<G, S, D> {
         count: usize,
         out: &mut Vec<Option<Entry<G, S>>>,
     ) {
-        if let Some(last) = self.segment_mut(id).entries.drain_end(index, count) {
-            return out.extend(last);
+        if !self.segment(id).entries.has_gap_at(index) {
+            self.make_room(id, index, 0);
         }
-        self.edit(id, |table, entries| {
-            entries.move_gap(index, |entry, at| table.follow(entry, at));
-            out.extend(entries.drain_after_gap(count));
-        });
+        let start = out.len();
+        out.resize_with(start + count, || None);
+        out[start..].swap_with_slice(self.segment_mut(id).entries.widen_gap(index, count));
     }
 
     /// Moves entries that were [lifted](Self::lift) from this segment back in.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lower(
         &mut self,
         id: SegmentId,
         index: usize,
         lifted: &mut [Option<Entry<G, S>>],
     ) {
-        if !self.segment(id).entries.has_room(index, lifted.len()) {
-            self.make_room(id, index, lifted.len());
-        }
         for (position, entry) in (index..).zip(&*lifted) {
             entry.iter().for_each(|entry| self.follow(entry, position));
         }
-        let entries = &mut self.segment_mut(id).entries;
-        for (position, entry) in (index..).zip(lifted) {
-            mem::swap(entries.add_cell(position), entry);
-        }
+        let cells = self.add_cells(id, index, lifted.len());
+        cells.iter_mut().zip(lifted).for_each(|(cell, entry)| mem::swap(cell, entry));
     }
 
     #[inline]

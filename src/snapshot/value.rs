@@ -45,7 +45,7 @@ impl Value {
     pub(super) fn into_ref<T: Send + Sync + 'static>(self) -> Ref<T> {
         match self {
             Self::Bits(bits) => Ref::from_bits(bits),
-            Self::Shared(shared) => Ref(Held::Shared(shared.downcast().expect(WRONG_TYPE))),
+            Self::Shared(shared) => Ref::from_shared(shared),
         }
     }
 }
@@ -64,6 +64,11 @@ impl<T: 'static> Ref<T> {
     #[inline]
     pub(super) fn from_bits(bits: u64) -> Self {
         Self(Held::Inline(from_bits(bits).expect(WRONG_TYPE)))
+    }
+
+    #[inline]
+    pub(super) fn from_shared(shared: Shared) -> Self {
+        Self(Held::Shared(shared.downcast().expect(WRONG_TYPE)))
     }
 }
 

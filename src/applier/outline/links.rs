@@ -1,5 +1,9 @@
 //! The children of a container, as a counted B-tree of linked siblings.
 
+use std::mem;
+
+use smallvec::SmallVec;
+
 use super::{Element, ElementId, Elements, Kind};
 use crate::applier::lent::Handle;
 
@@ -152,14 +156,35 @@ impl Elements {
         }
     }
 
+    /// Appends the elements that have `levels` of chunks between them and `parent`.
+    #[inline]
     fn list_below(&self, parent: ElementId, levels: u8, out: &mut Vec<ElementId>) {
-        let mut current = self[parent].first;
-        while let Some(id) = current {
-            match levels {
-                0 => out.push(id),
-                _ => self.list_below(id, levels - 1, out),
+        match levels {
+            0 => out.extend(std::iter::successors(self[parent].first, |&id| self[id].next)),
+            _ => self.list_through_chunks(parent, levels, out),
+        }
+    }
+
+    fn list_through_chunks(&self, parent: ElementId, levels: u8, out: &mut Vec<ElementId>) {
+        let chunks = std::iter::successors(self[parent].first, |&id| self[id].next);
+        if levels > 1 {
+            return chunks.for_each(|chunk| self.list_through_chunks(chunk, levels - 1, out));
+        }
+        // Each link waits for a load, so the chunks are followed side by side.
+        let mut heads = SmallVec::<[_; MAX_CHILDREN]>::new();
+        for chunk in chunks {
+            heads.push((out.len(), self[chunk].first));
+            out.resize(out.len() + usize::from(self[chunk].children), chunk);
+        }
+        let mut is_unfinished = true;
+        while mem::take(&mut is_unfinished) {
+            for (place, head) in &mut heads {
+                if let Some(id) = *head {
+                    (out[*place], *head) = (id, self[id].next);
+                    *place += 1;
+                    is_unfinished = true;
+                }
             }
-            current = self[id].next;
         }
     }
 

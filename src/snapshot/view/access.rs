@@ -14,7 +14,7 @@ use crate::snapshot::info::Place;
 use crate::snapshot::store::{Commit, Stamp, StateCell, Update, Version};
 use crate::snapshot::sync::MutexGuard;
 use crate::snapshot::track;
-use crate::snapshot::value::{Ref, Value, is_primitive};
+use crate::snapshot::value::{Ref, Shared, Value, is_primitive};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -38,7 +38,7 @@ pub(super) enum Claim<'a> {
 #[inline(always)]
 pub(crate) fn read<T: Send + Sync + 'static>(cell: &Arc<StateCell>, access: Access) -> Ref<T> {
     if !is_primitive::<T>() {
-        return read_value(cell, access).into_ref();
+        return Ref::from_shared(read_shared(cell, access));
     }
     let Some((stamp, bits)) = cell.bits_before(horizon()) else {
         return Ref::from_bits(read_bits(cell, access));
@@ -58,7 +58,13 @@ fn read_bits(cell: &Arc<StateCell>, access: Access) -> u64 {
     }
 }
 
+/// Unlike a `Value`, its result is passed in registers.
 #[inline(never)]
+fn read_shared(cell: &Arc<StateCell>, access: Access) -> Shared {
+    read_value(cell, access).into_shared().expect("only a primitive is kept as bits")
+}
+
+#[inline(always)]
 fn read_value(cell: &Arc<StateCell>, access: Access) -> Value {
     let version = version(cell, access);
     if access == Access::Tracked {
@@ -68,13 +74,16 @@ fn read_value(cell: &Arc<StateCell>, access: Access) -> Value {
 }
 
 /// The version in the current view. Snapshots hear of the read; the tracker is left to the caller.
-#[inline]
+#[inline(always)]
 pub(crate) fn version(cell: &Arc<StateCell>, access: Access) -> Version {
-    cell.version_before(horizon()).unwrap_or_else(|| {
-        let current = Current::get();
-        current.record_read(cell, access);
-        current.version(cell)
-    })
+    cell.version_before(horizon()).unwrap_or_else(|| version_in_view(cell, access))
+}
+
+#[inline(never)]
+fn version_in_view(cell: &Arc<StateCell>, access: Access) -> Version {
+    let current = Current::get();
+    current.record_read(cell, access);
+    current.version(cell)
 }
 
 /// Replaces the value. It takes the writer lock only if another writer gets in the way.
