@@ -52,8 +52,8 @@ pub use snapshot::{
 mod capacity;
 mod composer;
 mod effect;
-mod indent;
 mod erased;
+mod indent;
 #[cfg(feature = "inspect")]
 pub mod inspect;
 mod invariant;

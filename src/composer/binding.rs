@@ -4,7 +4,7 @@
 //! place in the outline: its body keeps the value, and a commit hands that to its node.
 
 use std::marker::PhantomData;
-use std::mem::needs_drop;
+use std::mem::{self, needs_drop};
 use std::panic::Location;
 
 use super::core::Core;
@@ -13,7 +13,7 @@ use super::info::Info;
 use super::input::{Input, Kept, Lent};
 use super::layout::Remembered;
 use super::node::NodeBuilder;
-use super::scope::{Body, Flags};
+use super::scope::{Body, Flags, Marks, ScopeId, reader};
 use crate::applier::{self, Applier, Handle};
 
 static BINDING: Info = Info::built_in("bind");
@@ -33,10 +33,12 @@ where
     V: Fn() -> I + 'static,
     F: for<'a> FnOnce(&mut A, &A::Node, Lent<'a, I>) + Clone + 'static,
 {
-    fn run(&mut self, core: &mut Core) {
+    fn run(&mut self, _: &mut Core) {}
+
+    fn evaluate(&mut self) -> bool {
         let value = (self.value)();
         if self.kept.as_ref().is_some_and(|kept| value.matches(kept)) {
-            return;
+            return false;
         }
         // Copying the value may panic halfway, and then none is kept.
         self.kept = Some(match self.kept.take() {
@@ -46,7 +48,7 @@ where
             }
             None => value.keep(),
         });
-        core.touch();
+        true
     }
 
     fn reset(&mut self) -> Option<Remembered> {
@@ -57,6 +59,47 @@ where
         if let Some(kept) = &self.kept {
             tree.update(node, |tree, node| self.set.clone()(tree, node, kept.lend()));
         }
+    }
+}
+
+impl Core {
+    /// Like [`run`](Self::run), which a binding needs little of. Its level is on the pass's path.
+    #[inline(never)]
+    pub(super) fn run_binding(&mut self, id: ScopeId) {
+        let flags = self.table[id].flags;
+        let watched = self.watch_run(id, &BINDING, flags);
+        let observation = self.subscriber.observe(reader(id));
+        let evaluating = Evaluating { core: self, id };
+        let scope = &mut evaluating.core.table[id];
+        scope.begin_run();
+        let has_changed = scope.body.as_mut().is_some_and(|body| body.as_mut().evaluate());
+        scope.flags.remove(Flags::STALE);
+        mem::forget(evaluating);
+        self.take_own_writes();
+        observation.end();
+        drop(watched);
+        if has_changed {
+            self.mark_changed(id, Marks::TOUCHED);
+        }
+    }
+}
+
+/// Notes a panic in a binding as its own, which belongs to the boundary around it.
+struct Evaluating<'a> {
+    core: &'a mut Core,
+    id: ScopeId,
+}
+
+impl Drop for Evaluating<'_> {
+    #[cold]
+    fn drop(&mut self) {
+        let Self { core, id } = self;
+        let own = core.table[*id].env.clone();
+        let outer = mem::replace(&mut core.env, own);
+        core.note_exit();
+        core.env = outer;
+        core.take_own_writes();
+        core.note_interrupted(*id);
     }
 }
 

@@ -172,7 +172,7 @@ impl Core {
     pub(super) fn run(&mut self, id: ScopeId) {
         let (cursor, scope) = (Cursor::at_start_of(&self.table, id), &mut self.table[id]);
         let (flags, info) = (scope.flags, scope.info);
-        scope.flags = (flags - Flags::WORK - Flags::FAILED - Flags::DORMANT) | Flags::STALE;
+        scope.begin_run();
         let (body, env) = (scope.body.take(), scope.env.clone());
         let observation = self.subscriber.observe(reader(id));
         let mut running = Running {

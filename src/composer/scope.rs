@@ -21,6 +21,11 @@ pub(super) trait Body: 'static {
         None
     }
 
+    /// Called for a binding in place of `run`. Returns whether it has changed.
+    fn evaluate(&mut self) -> bool {
+        false
+    }
+
     /// Called for a binding that has changed.
     fn commit(&mut self, _tree: &mut Lent<'_>, _node: Handle) {}
 
@@ -132,6 +137,12 @@ impl Scope {
     #[inline]
     pub(super) fn is(&self, any_of: Flags) -> bool {
         self.flags.intersects(any_of)
+    }
+
+    /// It stays stale until its body returns.
+    #[inline]
+    pub(super) fn begin_run(&mut self) {
+        self.flags = (self.flags - Flags::WORK - Flags::FAILED - Flags::DORMANT) | Flags::STALE;
     }
 
     /// Whether a pass has anything to do here or below.

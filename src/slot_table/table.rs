@@ -279,6 +279,9 @@ impl<G, S, D> SlotTable<G, S, D> {
         index: usize,
         lifted: &mut [Option<Entry<G, S>>],
     ) {
+        if lifted.is_empty() {
+            return;
+        }
         for (position, entry) in (index..).zip(&*lifted) {
             entry.iter().for_each(|entry| self.follow(entry, position));
         }

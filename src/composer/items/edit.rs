@@ -2,9 +2,15 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::draft::Draft;
 use super::tree::Rows;
 use crate::composer::scope::{Flags, Marks, ScopeId};
 use crate::slot_table::Anchor;
+
+/// Most edits concern a row or two.
+pub(super) type Few<T> = SmallVec<[T; 2]>;
 
 /// The rows that came, went or moved in a list since its last commit.
 pub(in crate::composer) struct ListEdit {
@@ -14,9 +20,9 @@ pub(in crate::composer) struct ListEdit {
 
 #[derive(Default)]
 pub(in crate::composer) struct Plan {
-    pub(in crate::composer) splices: Vec<RowSplice>,
-    pub(in crate::composer) old: Vec<ScopeId>,
-    pub(in crate::composer) new: Vec<ScopeId>,
+    pub(in crate::composer) splices: Few<RowSplice>,
+    pub(in crate::composer) old: Few<ScopeId>,
+    pub(in crate::composer) new: Few<ScopeId>,
 }
 
 /// The rows at `old` in the plan, which follow `after`, give way to those at `new`.
@@ -27,33 +33,32 @@ pub(in crate::composer) struct RowSplice {
 }
 
 impl Rows<'_> {
-    /// Carries out a plan, which covers all rows if `whole`, and leaves the stale rows to the walk.
-    pub(super) fn carry_out(&mut self, plan: Plan, whole: bool) {
+    /// Carries out a draft, and leaves the stale rows to the walk.
+    pub(super) fn carry_out(&mut self, draft: Draft) {
+        let Draft { plan, is_whole, unclaimed, stale, .. } = draft;
         let mut due = Vec::new();
         self.unlink_due(self.list, &mut due);
         let rearranges =
             plan.splices.iter().any(|at| plan.old[at.old.clone()] != plan.new[at.new.clone()]);
         if rearranges {
-            if whole {
+            if is_whole {
                 self.rebuild(&plan.new)
             } else {
                 self.splice(&plan)
             }
-            self.discard_unplaced(&plan.old);
+            let leaving = plan.old.iter().zip(&unclaimed).filter(|(_, hash)| hash.is_some());
+            leaving.for_each(|(&row, _)| self.discard(row));
         }
-        for &row in due.iter().chain(&plan.new) {
+        due.retain(|&row| {
             let scope = &self.core.table[row];
-            if (scope.is(Flags::STALE) || scope.has_work())
-                && self.core.table.parent_of(row).is_some()
-            {
-                self.core.defer(row);
-            }
-        }
+            (scope.is(Flags::STALE) || scope.has_work()) && self.core.table.parent_of(row).is_some()
+        });
+        due.iter().chain(&stale).for_each(|&row| self.core.defer(row));
         if !rearranges {
             return;
         }
         // A second edit before the commit would have to be merged with the first.
-        if whole || self.core.table[self.list].marks.intersects(Marks::TOUCHED) {
+        if is_whole || self.core.table[self.list].marks.intersects(Marks::TOUCHED) {
             self.core.restructure();
         } else {
             self.core.touch();
@@ -62,15 +67,21 @@ impl Rows<'_> {
         }
     }
 
-    /// Removes those of `rows` that have no place in the tree.
-    pub(super) fn discard_unplaced(&mut self, rows: &[ScopeId]) {
-        for &row in rows {
+    /// Removes the rows that were made for a draft which a panic has cut short.
+    pub(super) fn abandon(&mut self, draft: &Draft) {
+        for &row in &draft.plan.new {
             if self.core.table.parent_of(row).is_none() {
-                self.core.table[row].unit = self.core.pass.unit;
-                let link = self.link_to(row);
-                self.core.changes().discard(link);
+                self.discard(row);
             }
         }
+    }
+
+    #[inline]
+    fn discard(&mut self, row: ScopeId) {
+        self.core.table.orphan(row);
+        self.core.table[row].unit = self.core.pass.unit;
+        let link = self.link_to(row);
+        self.core.changes().discard(link);
     }
 
     fn splice(&mut self, plan: &Plan) {

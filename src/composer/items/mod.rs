@@ -1,29 +1,25 @@
 //! A keyed list whose work is in proportion to the rows that changed.
 
+mod draft;
 mod edit;
+mod keys;
 mod tree;
 
-use std::collections::hash_map::Entry;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
-use foldhash::HashMap;
-
-use super::chains::Chains;
 use super::context::Composer;
 use super::core::Core;
 use super::env::Env;
-use super::erased::Erased;
 use super::info::{Info, Site};
 use super::layout::Remembered;
-use super::scope::{Body, Flags, Marks, ScopeId};
+use super::scope::{Body, Flags, Marks};
 use crate::slot_table::Cursor;
-use crate::snapshot::{FrozenList, Splice, StateList};
-use crate::sorting::sort_by_number;
+use crate::snapshot::{FrozenList, StateList};
 pub(super) use edit::ListEdit;
-use edit::{Plan, RowSplice};
+use keys::KeyCounts;
 use tree::Rows;
 pub(super) use tree::rows_in;
 
@@ -65,7 +61,8 @@ impl<A: 'static> Composer<A> {
                 content: Rc::new(content),
                 shown: None,
                 rows_env: None,
-                key_counts: HashMap::default(),
+                undeclared: 0,
+                key_counts: KeyCounts::default(),
                 marker: PhantomData,
             },
             |_, items, (key_of, content)| {
@@ -93,10 +90,11 @@ struct Items<A, T, K, KeyOf, F> {
     content: Rc<F>,
     /// What the rows show, if that is certain.
     shown: Option<FrozenList<T>>,
+    /// How many of its last elements have yet to get a row.
+    undeclared: usize,
     /// The environment that the rows have run in. `None` when all must run again.
     rows_env: Option<Rc<Env>>,
-    /// How many rows there are for each hash of a key.
-    key_counts: HashMap<u64, u32>,
+    key_counts: KeyCounts,
     marker: PhantomData<fn(&mut A) -> K>,
 }
 
@@ -136,26 +134,19 @@ where
         let rerun_all = !self.rows_env.as_ref().is_some_and(|env| Rc::ptr_eq(env, &core.env));
         let shown = self.shown.take().filter(|_| !rerun_all);
         let mut rows = Rows { core, list, site: self.site };
-        let mut draft = Draft::default();
-        let changes = shown.map(|shown| elements.changes_since(&shown));
-        let whole = !changes
-            .is_some_and(|changes| self.draft_changes(&rows, &elements, &changes, &mut draft));
-        if whole {
-            draft = Draft::default();
-            Self::draft(
-                &rows,
-                &[Splice { old: 0..usize::MAX, new: 0..elements.len() }],
-                &mut draft,
-            );
-        }
+        let (mut draft, declared) = self.draft(&rows, &elements, shown.as_ref());
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| {
-            self.pair(&mut rows, &elements, &mut draft, rerun_all)
+            self.pair(rows.core, &elements, &mut draft, rerun_all)
         })) {
-            rows.discard_unplaced(&draft.plan.new);
+            rows.abandon(&draft);
             resume_unwind(payload);
         }
-        self.count_keys(&draft);
-        rows.carry_out(draft.plan, whole);
+        self.undeclared = elements.len() - declared;
+        self.key_counts.update(&draft, elements.len());
+        rows.carry_out(draft);
+        if self.undeclared > 0 {
+            core.table[list].flags |= Flags::DUE;
+        }
         self.rows_env = Some(core.env.clone());
         core.cursor = Cursor::at_start_of(&core.table, list);
         core.cursor.index = core.cursor.end;
@@ -165,138 +156,5 @@ where
     fn reset(&mut self) -> Option<Remembered> {
         self.rows_env = None;
         None
-    }
-}
-
-/// A plan in the making.
-#[derive(Default)]
-struct Draft {
-    plan: Plan,
-    /// The elements that each splice of the plan brings.
-    ranges: Vec<std::ops::Range<usize>>,
-    /// For each old row, the hash of its key, until an element claims it.
-    unclaimed: Vec<Option<u64>>,
-    /// The hashes of the keys of the rows that were made.
-    made: Vec<u64>,
-}
-
-impl<A, T, K, KeyOf, F> Items<A, T, K, KeyOf, F>
-where
-    Self: Body,
-    T: Clone + PartialEq + 'static,
-    K: Hash + Eq + 'static,
-    KeyOf: Fn(&T) -> K,
-    F: Fn(&mut Composer<A>, &T),
-{
-    /// Drafts a plan for `changes` alone, unless going through all rows is needed or as quick.
-    fn draft_changes(
-        &self,
-        rows: &Rows<'_>,
-        elements: &FrozenList<T>,
-        changes: &[Splice],
-        draft: &mut Draft,
-    ) -> bool {
-        let changed: usize = changes.iter().map(|splice| splice.old.len() + splice.new.len()).sum();
-        if changed * 4 > elements.len() {
-            return false;
-        }
-        Self::draft(rows, changes, draft);
-        // Equal keys pair up in order, so a change to one of them concerns the others.
-        let count = |hash: &u64| self.key_counts.get(hash).copied().unwrap_or(0);
-        let mut leaving: smallvec::SmallVec<[u64; 8]> =
-            draft.unclaimed.iter().flatten().copied().collect();
-        sort_by_number(&mut leaving, |&hash| hash);
-        let arriving = changes.iter().flat_map(|splice| elements.range(splice.new.clone()));
-        let mut arriving =
-            arriving.map(|element| rows.core.hasher.hash_one((self.key_of)(element)));
-        leaving.iter().all(|hash| count(hash) == 1)
-            && arriving.all(|hash| count(&hash) == 0 || leaving.binary_search(&hash).is_ok())
-    }
-
-    fn draft(rows: &Rows<'_>, changes: &[Splice], draft: &mut Draft) {
-        let Draft { plan, ranges, unclaimed, .. } = draft;
-        let (mut old_end, mut new_count) = (None, 0);
-        for change in changes {
-            if old_end.replace(change.old.end) != Some(change.old.start) {
-                let before = change.old.start.checked_sub(1).and_then(|index| {
-                    rows.collect(index, 1, &mut plan.old);
-                    plan.old.pop()
-                });
-                let old = plan.old.len()..plan.old.len();
-                plan.splices.push(RowSplice { after: before, old, new: new_count..new_count });
-            }
-            rows.collect(change.old.start, change.old.len(), &mut plan.old);
-            new_count += change.new.len();
-            ranges.push(change.new.clone());
-            if let Some(splice) = plan.splices.last_mut() {
-                (splice.old.end, splice.new.end) = (plan.old.len(), new_count);
-            }
-        }
-        plan.new.reserve(new_count);
-        let core = &*rows.core;
-        unclaimed.extend(
-            plan.old
-                .iter()
-                .map(|&row| Self::row(core, row).map(|row| core.hasher.hash_one(&row.key))),
-        );
-    }
-
-    /// Finds or makes the row of each element that the draft brings.
-    fn pair(
-        &self,
-        rows: &mut Rows<'_>,
-        elements: &FrozenList<T>,
-        draft: &mut Draft,
-        rerun_all: bool,
-    ) {
-        let Draft { plan, ranges, unclaimed, made } = draft;
-        let core = &mut *rows.core;
-        let mut index = Chains::default();
-        index.build(unclaimed.iter().map(|hash| hash.unwrap_or(0) as u32));
-        for element in ranges.iter().flat_map(|range| elements.range(range.clone())) {
-            let key = (self.key_of)(element);
-            let hash = core.hasher.hash_one(&key);
-            let is_match = |at: usize| {
-                unclaimed[at] == Some(hash)
-                    && Self::row(core, plan.old[at]).is_some_and(|row| row.key == key)
-            };
-            let Some(found) = index.claim(hash as u32, is_match) else {
-                let row = Row::<Self, T, K> { key, element: element.clone(), list: PhantomData };
-                plan.new.push(core.create_scope(&ITEM, Erased::new(row)));
-                made.push(hash);
-                continue;
-            };
-            unclaimed[found] = None;
-            let id = plan.old[found];
-            plan.new.push(id);
-            if rerun_all || Self::row(core, id).is_some_and(|row| row.element != *element) {
-                core.hand_env_to(id);
-                core.table[id].flags |= Flags::STALE;
-                if let Some(row) = core.table[id].body_mut::<Row<Self, T, K>>() {
-                    row.element = element.clone();
-                }
-            }
-        }
-    }
-
-    fn count_keys(&mut self, draft: &Draft) {
-        for &hash in draft.unclaimed.iter().flatten() {
-            if let Entry::Occupied(mut count) = self.key_counts.entry(hash) {
-                *count.get_mut() -= 1;
-                if *count.get() == 0 {
-                    count.remove();
-                }
-            }
-        }
-        self.key_counts.reserve(draft.made.len());
-        draft.made.iter().for_each(|&hash| *self.key_counts.entry(hash).or_default() += 1);
-        if self.key_counts.len() < self.key_counts.capacity() / 8 {
-            self.key_counts.shrink_to_fit();
-        }
-    }
-
-    #[inline]
-    fn row(core: &Core, id: ScopeId) -> Option<&Row<Self, T, K>> {
-        core.table[id].body()
     }
 }

@@ -3,6 +3,7 @@
 //! Its inner nodes are scopes without a body, so a pass, a commit and a teardown go through them
 //! as through any others.
 
+use super::edit::Few;
 use crate::composer::core::Core;
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::{Entry, Group};
@@ -28,33 +29,44 @@ pub(in crate::composer) fn rows_in(entry: &Entry) -> usize {
     }
 }
 
+fn chunk_in(entry: &Entry) -> Option<ScopeId> {
+    entry.link().filter(|_| matches!(entry, Entry::Link { data: Group::Chunk { .. }, .. }))
+}
+
 impl Rows<'_> {
+    pub(super) fn is_empty(&self) -> bool {
+        self.core.table.len_of(self.list) == 0
+    }
+
     /// Appends to `out` at most `count` rows, from index `start` on.
-    pub(super) fn collect(&self, start: usize, count: usize, out: &mut Vec<ScopeId>) {
+    pub(super) fn collect(&self, start: usize, count: usize, out: &mut Few<ScopeId>) {
         let end = out.len().saturating_add(count);
         self.collect_below(self.list, start, end, out);
     }
 
-    fn collect_below(&self, segment: ScopeId, mut skip: usize, end: usize, out: &mut Vec<ScopeId>) {
-        for entry in self.core.table.entries(segment) {
-            if out.len() == end {
-                return;
-            }
-            match (entry, skip.checked_sub(rows_in(entry))) {
-                (_, Some(rest)) => skip = rest,
-                (&Entry::Link { segment, data: Group::Chunk { .. } }, None) => {
-                    self.collect_below(segment, std::mem::take(&mut skip), end, out);
+    fn collect_below(&self, segment: ScopeId, mut skip: usize, end: usize, out: &mut Few<ScopeId>) {
+        let table = &self.core.table;
+        if let Some(Entry::Link { data: Group::Scope { .. }, .. }) = table.entry(segment, 0) {
+            let len = table.len_of(segment);
+            let rows = table.siblings(segment, skip.min(len)..len).take(end - out.len());
+            return rows.filter_map(|(_, row)| row.link()).for_each(|row| out.push(row));
+        }
+        for chunk in table.entries(segment) {
+            match (skip.checked_sub(rows_in(chunk)), chunk.link()) {
+                (Some(rest), _) => skip = rest,
+                (None, Some(chunk)) if out.len() < end => {
+                    self.collect_below(chunk, std::mem::take(&mut skip), end, out);
                 }
-                (row, None) => out.extend(row.link()),
+                _ => return,
             }
         }
     }
 
+    #[inline]
     pub(super) fn link_to(&self, row: ScopeId) -> Entry {
-        Entry::Link {
-            segment: row,
-            data: Group::Scope { site: self.site, closures: ClosureTypes::NONE, element: None },
-        }
+        let (site, closures, element) =
+            (self.site, ClosureTypes::NONE, self.core.table[row].element);
+        Entry::Link { segment: row, data: Group::Scope { site, closures, element } }
     }
 
     /// Puts in a row after another, or else first.
@@ -87,17 +99,19 @@ impl Rows<'_> {
         }
     }
 
-    /// Makes `rows` the rows. The former ones lose their parent.
+    /// Makes `rows` the rows. The former ones that are left out keep a parent that is gone.
     pub(super) fn rebuild(&mut self, rows: &[ScopeId]) {
-        self.clear(self.list);
-        let mut level = if rows.len() <= MAX_CHILDREN {
-            rows.iter().map(|&row| self.link_to(row)).collect()
-        } else {
-            let site = self.site;
-            self.chunks_of(rows.iter().map(|&segment| Entry::Link {
-                segment,
-                data: Group::Scope { site, closures: ClosureTypes::NONE, element: None },
-            }))
+        let mut former = Vec::new();
+        self.core.table.remove_at(self.list, 0, self.core.table.len_of(self.list), |entry| {
+            former.extend(chunk_in(&entry));
+        });
+        while let Some(chunk) = former.pop() {
+            former.extend(self.core.table.entries(chunk).map_while(chunk_in));
+            self.core.table.free(chunk);
+        }
+        let mut level: Vec<_> = match rows.len() {
+            ..=MAX_CHILDREN => rows.iter().map(|&row| self.link_to(row)).collect(),
+            _ => rows.chunks(BUILT_CHILDREN).map(|rows| self.leaf_of(rows)).collect(),
         };
         while level.len() > MAX_CHILDREN {
             level = self.chunks_of(level.into_iter());
@@ -118,17 +132,19 @@ impl Rows<'_> {
         }
     }
 
-    fn clear(&mut self, segment: ScopeId) {
-        let mut chunks = Vec::new();
-        self.core.table.remove_at(segment, 0, self.core.table.len_of(segment), |entry| {
-            if let Entry::Link { segment, data: Group::Chunk { .. } } = entry {
-                chunks.push(segment);
-            }
-        });
-        for chunk in chunks {
-            self.clear(chunk);
-            self.core.table.free(chunk);
+    fn leaf_of(&mut self, rows: &[ScopeId]) -> Entry {
+        let segment = self.create_chunk(rows.len());
+        for (index, &row) in rows.iter().enumerate() {
+            let link = self.link_to(row);
+            self.core.table.insert_at(segment, index, link);
         }
+        Entry::Link { segment, data: Group::Chunk { rows: rows.len() } }
+    }
+
+    fn create_chunk(&mut self, capacity: usize) -> ScopeId {
+        let mut scope = Scope::new(&CHUNK, self.core.env.clone(), None, Flags::CHUNK);
+        scope.marks |= Marks::BRANCHING;
+        self.core.table.create(capacity, scope)
     }
 
     fn chunks_of(&mut self, mut entries: impl ExactSizeIterator<Item = Entry>) -> Vec<Entry> {
@@ -138,9 +154,7 @@ impl Rows<'_> {
     }
 
     fn chunk_of(&mut self, entries: impl ExactSizeIterator<Item = Entry>) -> Entry {
-        let mut scope = Scope::new(&CHUNK, self.core.env.clone(), None, Flags::CHUNK);
-        scope.marks |= Marks::BRANCHING;
-        let segment = self.core.table.create(entries.len(), scope);
+        let segment = self.create_chunk(entries.len());
         let mut rows = 0;
         for (index, entry) in entries.enumerate() {
             rows += rows_in(&entry);
@@ -177,9 +191,7 @@ impl Rows<'_> {
 
     fn first_leaf(&self) -> ScopeId {
         let mut segment = self.list;
-        while let Some(&Entry::Link { segment: below, data: Group::Chunk { .. } }) =
-            self.core.table.entry(segment, 0)
-        {
+        while let Some(below) = self.core.table.entry(segment, 0).and_then(chunk_in) {
             segment = below;
         }
         segment

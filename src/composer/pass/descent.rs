@@ -46,9 +46,7 @@ impl Core {
         let base = self.pass.path.levels.len();
         self.pass.path.push(&mut self.table, id);
         let visiting = Visiting { core: self, base };
-        if visiting.core.must_run(id) {
-            visiting.core.run(id);
-        }
+        visiting.core.run_if_needed(id);
         if visiting.core.table[id].first_due.is_some() {
             visiting.core.descend(base, None);
         }
@@ -57,6 +55,7 @@ impl Core {
     /// Walks the composition from its root, or on from where it paused. Returns false on pausing.
     #[inline]
     pub(super) fn walk(&mut self, root: ScopeId, should_pause: ShouldPause<'_, '_>) -> bool {
+        self.pass.is_sliced = should_pause.is_some();
         if self.pass.path.levels.is_empty() {
             self.pass.path.push(&mut self.table, root);
         }
@@ -78,7 +77,7 @@ impl Core {
                     return false;
                 }
                 progressed = true;
-                self.pass.deferring = should_pause.is_some();
+                self.pass.deferring = self.pass.is_sliced;
             } else if self.pass.deferring {
                 break;
             }
@@ -110,20 +109,20 @@ impl Core {
     /// Runs a scope whose caller is not running.
     #[inline(always)]
     fn restart(&mut self, id: ScopeId) {
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            if self.must_run(id) {
-                self.run(id);
-            }
-        }));
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.run_if_needed(id)));
         if let Err(payload) = outcome {
             self.catch(payload);
         }
     }
 
-    #[inline]
-    fn must_run(&mut self, id: ScopeId) -> bool {
+    #[inline(always)]
+    fn run_if_needed(&mut self, id: ScopeId) {
         let scope = &self.table[id];
-        scope.is(Flags::MUST_RUN) || (scope.is(Flags::DOUBTFUL) && self.derived_inputs_differ(id))
+        let is_binding = scope.is(Flags::BINDING);
+        if scope.is(Flags::MUST_RUN) || scope.is(Flags::DOUBTFUL) && self.derived_inputs_differ(id)
+        {
+            if is_binding { self.run_binding(id) } else { self.run(id) }
+        }
     }
 
     #[inline(never)]

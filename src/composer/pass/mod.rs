@@ -34,6 +34,8 @@ pub(super) struct Pass {
     inline_calls: Vec<InlineCall>,
     /// Whether calls are being left to the outermost walk.
     pub(super) deferring: bool,
+    /// Whether the pass may be told to pause, so that no body should take long.
+    pub(super) is_sliced: bool,
     /// A scope on the path that has to run again, though the walk has entered it.
     rewind: Option<ScopeId>,
     pub(super) failure: Option<Box<Failure>>,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// An edit copies one leaf and the branches above it, so both are kept narrow.
-const LEAF_WIDTH: usize = 32;
+const LEAF_WIDTH: usize = 16;
 const BRANCH_WIDTH: usize = 16;
 
 /// An element with an id that it keeps until it is replaced or moved. Elements that two versions
@@ -248,7 +248,7 @@ mod tests {
             let expected = tree.len - (end - start) + added as usize;
             tree.splice(start..end, Item::fresh(0..added));
             assert_eq!(tree.len, expected);
-            assert!(tree.height() <= 4);
+            assert!(tree.height() <= 5);
             check(&tree, tree.height());
         }
     }

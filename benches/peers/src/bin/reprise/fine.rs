@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use peers::{
     arena::Inspection,
-    rows::{Edit, Rows, label, permuted, take_every_other, toggle_mark},
+    rows::{Edit, Rows, label, take_every_other, toggle_mark},
 };
 use reprise::{Composer, State, StateList, composable};
 
@@ -76,7 +76,11 @@ impl Rows for List {
                 }
             }
             Edit::Swap(first, second) => items.swap(*first, *second),
-            Edit::Permute(sources) => items.update(|items| *items = permuted(items, sources)),
+            Edit::Permute(sources) => {
+                let old = items.read();
+                let old = Vec::from_iter(&old);
+                items.replace_all(sources.iter().map(|&source| old[source as usize].clone()));
+            }
         }
         self.host.frame();
     }
