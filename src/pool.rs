@@ -46,26 +46,30 @@ impl<T> Pool<T> {
     /// Returns an index below `u32::MAX`. `build` makes the value in its cell, and must not panic.
     #[inline(always)]
     pub(crate) fn insert_with(&mut self, build: impl FnOnce() -> T) -> u32 {
-        let index = self.vacancies.take_lowest().unwrap_or_else(|| self.add_cell());
+        let index = loop {
+            match self.vacancies.take_lowest() {
+                Some(index) => break index,
+                None => self.add_cells(),
+            }
+        };
         self.len += 1;
         // The cell is empty, so there is nothing to drop.
         mem::forget(self.cells[index].replace(build()));
         index as u32
     }
 
-    #[inline]
-    fn add_cell(&mut self) -> usize {
-        if self.cells.len() == self.cells.capacity() {
-            self.grow();
-        }
-        self.cells.push(None);
-        self.cells.len() - 1
-    }
-
+    /// Adds a few vacant cells to a pool that has none, and touches no more memory than theirs.
     #[cold]
-    fn grow(&mut self) {
-        self.cells.reserve_exact(capacity::growth(self.cells.len()));
-        assert!(self.cells.capacity() < u32::MAX as usize, "a table holds under 2^32 entries");
+    fn add_cells(&mut self) {
+        let start = self.cells.len();
+        if start == self.cells.capacity() {
+            self.cells.reserve_exact(capacity::growth(start));
+            assert!(self.cells.capacity() < u32::MAX as usize, "a table holds under 2^32 entries");
+        }
+        let end = (start + 1).next_multiple_of(WORD).min(self.cells.capacity());
+        self.cells.resize_with(end, || None);
+        self.vacancies.add(start);
+        self.vacancies.bits[start / WORD] = u64::MAX >> (WORD - (end - start)) << (start % WORD);
     }
 
     #[inline]
@@ -107,7 +111,7 @@ impl<T> Pool<T> {
         self.cells.truncate(end);
         self.vacancies.truncate(end);
         if end < self.cells.capacity() / 2 {
-            self.cells.shrink_to_fit();
+            self.cells = self.cells.drain(..).collect();
             self.vacancies.shrink();
         }
     }

@@ -85,7 +85,7 @@ pub(crate) fn budget() {
 
 fn report_slices(shape: &str, content: impl Fn(&mut Composer<Ui>) + Clone + 'static) {
     const BUDGET: Duration = Duration::from_millis(1);
-    const RUNS: usize = 5;
+    const RUNS: usize = 15;
     let (mut slices, mut commits) = (Vec::new(), Vec::new());
     for _ in 0..RUNS {
         let mut app = App::new(|_| ());
@@ -104,10 +104,11 @@ fn report_slices(shape: &str, content: impl Fn(&mut Composer<Ui>) + Clone + 'sta
     }
     slices.sort_unstable();
     commits.sort_unstable();
+    let overruns = slices.iter().filter(|&&slice| slice > BUDGET * 11 / 10).count();
     println!(
-        "budget of {BUDGET:?}, 100,000 rich rows in {shape}: {} slices, 99th percentile {:.2?}, longest {:.2?}; \
-         last slice with the commit {:.2?}",
-        slices.len() / RUNS,
+        "budget of {BUDGET:?}, 100,000 rich rows in {shape}: {overruns} of {} slices overrun by 10%, \
+         99th percentile {:.2?}, longest {:.2?}; last slice with the commit {:.2?}",
+        slices.len(),
         slices[slices.len() * 99 / 100],
         slices[slices.len() - 1],
         commits[RUNS / 2],

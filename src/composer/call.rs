@@ -109,8 +109,8 @@ impl Core {
     /// Makes a scope that nothing links to yet.
     #[inline(always)]
     pub(super) fn create_scope(&mut self, info: &'static Info, body: BoxedBody) -> ScopeId {
-        let scope = Scope::new(info, self.env.clone(), Some(body), Flags::STALE);
-        self.table.create(self.size_hints.get(info), scope)
+        let scope = || Scope::new(info, self.env.clone(), Some(body), Flags::STALE);
+        self.table.create_with(self.size_hints.get(info), scope)
     }
 
     /// Steps past the scope at the cursor, and does the work that it has, or leaves that for later.

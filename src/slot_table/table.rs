@@ -76,9 +76,15 @@ impl<G, S, D> SlotTable<G, S, D> {
     /// Makes a segment that nothing links to yet.
     #[inline(always)]
     pub(crate) fn create(&mut self, capacity: usize, data: D) -> SegmentId {
+        self.create_with(capacity, || data)
+    }
+
+    /// Like [`create`](Self::create), and builds the data in its place. `data` must not panic.
+    #[inline(always)]
+    pub(crate) fn create_with(&mut self, capacity: usize, data: impl FnOnce() -> D) -> SegmentId {
         self.created += 1;
         let (entries, serial) = (GapBuffer::with_capacity(capacity), self.created);
-        let segment = || Segment { entries, parent: None, position: 0, serial, data };
+        let segment = || Segment { entries, parent: None, position: 0, serial, data: data() };
         SegmentId::from_index(self.segments.insert_with(segment))
     }
 

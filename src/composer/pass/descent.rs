@@ -1,5 +1,6 @@
 //! The walk down the due links.
 
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::ShouldPause;
@@ -14,7 +15,7 @@ struct Visiting<'a> {
 }
 
 impl Drop for Visiting<'_> {
-    #[inline(always)]
+    #[cold]
     fn drop(&mut self) {
         self.core.leave_levels(self.base);
     }
@@ -50,6 +51,8 @@ impl Core {
         if visiting.core.table[id].first_due.is_some() {
             visiting.core.descend(base, None);
         }
+        // The same as dropping it, without the call.
+        ManuallyDrop::new(visiting).core.leave_levels(base);
     }
 
     /// Walks the composition from its root, or on from where it paused. Returns false on pausing.
