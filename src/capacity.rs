@@ -41,3 +41,53 @@ pub(crate) fn recycle<T>(scratch: &mut Vec<T>) {
         *scratch = Vec::new();
     }
 }
+
+/// How much room the tables that a pass fills should have ahead.
+///
+/// Growing moves a table, which cannot be spread over the slices of a budget, and soon takes longer
+/// than one. So during such a pass a table that outgrows a small size reserves a million entries at
+/// once. They are only address space until they are used, which targets with 32 bits cannot spare.
+#[derive(Clone, Copy)]
+pub(crate) enum Headroom {
+    /// With the number of scopes that wait to run, each of which may well add an entry.
+    Ample {
+        waiting: usize,
+    },
+    Usual,
+}
+
+impl Headroom {
+    const AMPLE: usize = 1 << 20;
+
+    #[inline]
+    pub(crate) fn give_vec<T>(self, table: &mut Vec<T>) {
+        if let Some(spare) = self.wanted::<T>(table.len(), table.capacity()) {
+            table.shrink_to(table.len() + spare);
+            table.reserve_exact(spare);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn give_slab<T>(self, table: &mut Slab<T>) {
+        if let Some(spare) = self.wanted::<T>(table.len(), table.capacity()) {
+            if matches!(self, Self::Usual) {
+                table.shrink_to_fit();
+            }
+            table.reserve_exact(spare);
+        }
+    }
+
+    /// The vacant room that a table should get, if that has to change.
+    #[inline]
+    fn wanted<T>(self, len: usize, capacity: usize) -> Option<usize> {
+        let spare = capacity - len;
+        match self {
+            Self::Ample { waiting } => {
+                let is_due =
+                    spare < waiting.max(len / 8) && len > KEPT_BYTES / 2 / size_of::<T>().max(1);
+                (is_due && cfg!(target_pointer_width = "64")).then(|| growth(len).max(Self::AMPLE))
+            }
+            Self::Usual => (capacity > Self::AMPLE && spare > 2 * growth(len)).then(|| growth(len)),
+        }
+    }
+}

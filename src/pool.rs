@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 
 use prefetch_index::prefetch_index;
 
-use crate::capacity;
+use crate::capacity::{self, Headroom};
 
 const WORD: usize = u64::BITS as usize;
 const NO_WORD: usize = usize::MAX;
@@ -95,6 +95,11 @@ impl<T> Pool<T> {
         self.len -= 1;
         self.vacancies.add(index);
         cell.take()
+    }
+
+    #[inline]
+    pub(crate) fn set_headroom(&mut self, headroom: Headroom) {
+        headroom.give_vec(&mut self.cells);
     }
 
     /// Gives back the memory of a pool that is mostly vacant.

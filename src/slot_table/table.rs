@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::entry::{Entry, SegmentId};
 use super::gap_buffer::GapBuffer;
+use crate::capacity::Headroom;
 use crate::pool::Pool;
 
 /// A tree of groups that carry a `G`, with slots that hold an `S`, kept in gap buffers.
@@ -99,6 +100,11 @@ impl<G, S, D> SlotTable<G, S, D> {
     #[inline]
     pub(crate) fn free(&mut self, id: SegmentId) {
         self.segments.remove(id.index());
+    }
+
+    #[inline]
+    pub(crate) fn set_headroom(&mut self, headroom: Headroom) {
+        self.segments.set_headroom(headroom);
     }
 
     /// Gives memory back after many segments were freed.

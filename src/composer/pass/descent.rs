@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::ShouldPause;
+use crate::capacity::Headroom;
 use crate::composer::core::Core;
 use crate::composer::scope::{Flags, ScopeId, reader};
 use crate::composer::tools::Why;
@@ -59,15 +60,25 @@ impl Core {
     #[inline]
     pub(super) fn walk(&mut self, root: ScopeId, should_pause: ShouldPause<'_, '_>) -> bool {
         self.pass.is_sliced = should_pause.is_some();
-        if self.pass.path.levels.is_empty() {
+        let has_paused = !self.pass.path.levels.is_empty();
+        if !has_paused {
             self.pass.path.push(&mut self.table, root);
         }
         let finished = self.descend(0, should_pause);
         if finished {
             self.leave_levels(0);
             self.pass.path.recycle();
+            if self.pass.is_sliced || has_paused {
+                self.set_headroom(Headroom::Usual);
+            }
         }
         finished
+    }
+
+    #[inline(never)]
+    fn set_headroom(&mut self, headroom: Headroom) {
+        self.table.set_headroom(headroom);
+        self.subscriber.set_headroom(headroom);
     }
 
     /// Works until the level at `base` has nothing left, or until an outer walk has to take over.
@@ -76,8 +87,11 @@ impl Core {
         let mut next = self.innermost_or_next(base);
         while let Some(scope) = next {
             if base == 0 {
-                if progressed && self.asks_to_pause(&mut should_pause) {
-                    return false;
+                if self.pass.is_sliced {
+                    self.set_headroom(Headroom::Ample { waiting: self.pass.path.queue.len() });
+                    if progressed && self.asks_to_pause(&mut should_pause) {
+                        return false;
+                    }
                 }
                 progressed = true;
                 self.pass.deferring = self.pass.is_sliced;

@@ -8,7 +8,7 @@ use std::task::Waker;
 
 use super::graph::{Behind, Change, Graph, Released};
 use super::{ModeGuard, Observation};
-use crate::capacity;
+use crate::capacity::{self, Headroom};
 use crate::snapshot::confined;
 use crate::snapshot::derived::{DerivedNode, DerivedRead};
 use crate::snapshot::info::{Place, StateInfo};
@@ -232,6 +232,11 @@ impl Subscriber {
         if let Some(first) = edges {
             self.release(first);
         }
+    }
+
+    #[inline]
+    pub(crate) fn set_headroom(&self, headroom: Headroom) {
+        self.0.graph.borrow_mut().set_headroom(headroom);
     }
 
     /// Gives memory back if most dependencies have gone. Call it after a batch of `forget`s; it

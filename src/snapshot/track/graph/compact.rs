@@ -1,9 +1,10 @@
-//! Giving memory back once most edges have gone.
+//! Taking memory ahead, and giving it back once most edges have gone.
 
 use foldhash::HashMap;
 use slab::Slab;
 
 use super::{Behind, DERIVED, Graph, NONE, Source};
+use crate::capacity::Headroom;
 
 /// Below this many edges, keeping the room is cheaper than growing it again.
 const WORTH_COMPACTING: usize = 2048;
@@ -24,6 +25,12 @@ impl Moves {
 }
 
 impl Graph {
+    #[inline]
+    pub(crate) fn set_headroom(&mut self, headroom: Headroom) {
+        headroom.give_vec(&mut self.readers);
+        headroom.give_slab(&mut self.edges);
+    }
+
     #[inline]
     pub(crate) fn is_sparse(&self) -> bool {
         self.peak >= WORTH_COMPACTING && self.edges.len() < self.peak / 4

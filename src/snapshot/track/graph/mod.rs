@@ -23,6 +23,7 @@ use smallvec::SmallVec;
 
 use self::derived::DerivedSource;
 use super::Reader;
+use crate::capacity;
 use crate::snapshot::info::{Place, StateId};
 use crate::snapshot::store::{InboxId, Stamp, StateCell, Version, Watcher};
 use crate::snapshot::value::Shared;
@@ -164,9 +165,13 @@ impl Graph {
 
     #[cold]
     fn add_readers(&mut self, needed: usize) {
-        let len = needed + needed / 8;
-        self.readers.reserve_exact(len - self.readers.len());
-        self.readers.resize(len, Reads::NOTHING);
+        /// So that this is seldom called, and never for long.
+        const AHEAD: usize = 256;
+
+        if needed > self.readers.capacity() {
+            self.readers.reserve_exact(needed + capacity::growth(needed) - self.readers.len());
+        }
+        self.readers.resize((needed + AHEAD).min(self.readers.capacity()), Reads::NOTHING);
     }
 
     #[inline]
