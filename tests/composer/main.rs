@@ -1,5 +1,6 @@
 //! How composition behaves, through the public API.
 
+mod bindings;
 mod boundaries;
 mod children;
 mod derived;
@@ -13,6 +14,7 @@ mod items;
 mod lifecycle;
 mod limits;
 mod locals;
+mod long_lists;
 mod memo;
 mod movable;
 mod nodes;

@@ -94,6 +94,19 @@ fn no_kind_of_increment_is_lost() {
 }
 
 #[test]
+fn an_update_that_waits_is_woken_whether_the_one_before_it_writes_or_not() {
+    explore(|| {
+        let text = State::new(String::new());
+        let others = ["", "b"].map(|more| {
+            spawn(&(text.clone(), more), |(text, more)| text.update(|all| *all += more))
+        });
+        text.update(|all| *all += "a");
+        others.into_iter().for_each(|other| other.join().unwrap());
+        assert!(["ab", "ba"].contains(&text.read().as_str()));
+    });
+}
+
+#[test]
 fn a_set_is_not_lost_under_an_update() {
     explore(|| {
         let state = State::new(0);

@@ -1,0 +1,95 @@
+//! Lists that get their rows over several slices of a budget.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::support::*;
+
+/// Runs a frame that pauses after `scopes` scopes, and returns whether it has committed.
+fn slice(scene: &mut Scene<()>, mut scopes: usize) -> Result<bool, Error> {
+    let (recomposer, tree) = scene.parts();
+    let should_pause = || {
+        scopes = scopes.saturating_sub(1);
+        scopes == 0
+    };
+    let result = recomposer.frame_within(tree, Duration::ZERO, should_pause);
+    scene.check();
+    result.map(|_| !scene.recomposer().is_paused())
+}
+
+fn joined(ids: impl IntoIterator<Item = u32>) -> String {
+    ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn no_slice_goes_through_all_the_rows_that_are_added() {
+    let (list, keyed) = (StateList::new(), Rc::new(Cell::new(0)));
+    let content = clone!(list, keyed, move |cx: &mut Cx, ()| {
+        let key_of = clone!(keyed, move |id: &u32| {
+            keyed.update(|count| count + 1);
+            id % 700
+        });
+        cx.items(&list, key_of, |cx, id| text(cx, id));
+    });
+    let mut scene = Scene::new((), content);
+    for rows in [0..1000, 1000..2000] {
+        let before = scene.text();
+        list.extend(rows.clone());
+        while !slice(&mut scene, 50).unwrap() {
+            assert!(keyed.take() < 200);
+            assert_eq!(scene.text(), before);
+        }
+        assert_eq!(scene.text(), joined(0..rows.end));
+    }
+}
+
+#[test]
+fn rows_that_edit_their_own_list_do_not_keep_the_pass_from_ending() {
+    let list = StateList::new();
+    let content = clone!(list, move |cx: &mut Cx, ()| {
+        let row = clone!(list, move |cx: &mut Cx, id: &u32| list.push(cx.remember(|| id + 200)));
+        cx.items(&list, |id| *id, row);
+    });
+    let mut scene = Scene::new((), content);
+    list.extend(0..200);
+    assert!((0..100).any(|_| slice(&mut scene, 50).unwrap()));
+}
+
+#[test]
+fn edits_and_failures_between_slices_lose_no_row_and_no_state() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (list, broken) = (StateList::new(), State::new(None));
+    let content = clone!(list, broken, move |cx: &mut Cx, ()| {
+        let row = clone!(broken, move |cx: &mut Cx, &id: &u32| {
+            if id % 50 == 0 && broken.get() == Some(id) {
+                cx.fail("broken");
+            }
+            assert_eq!(cx.remember(|| id), id);
+            text(cx, id);
+        });
+        cx.items(&list, |id| *id, row);
+    });
+    let (mut scene, mut next_id, mut failures) = (Scene::new((), content), 0, 0);
+    for _ in 0..30 {
+        for _ in 0..random.usize(1..8) {
+            let len = list.len();
+            match random.u8(..6) {
+                0 => list.truncate(random.usize(..=len) / 2),
+                1 if len > 0 => list.swap(random.usize(..len), random.usize(..len)),
+                2 => broken.set(Some(next_id + 100)),
+                _ => {
+                    list.extend(next_id..next_id + random.u32(..300));
+                    next_id += 300;
+                }
+            }
+            failures += usize::from(slice(&mut scene, random.usize(1..400)).is_err());
+        }
+        broken.set(None);
+        while scene.recomposer().next_frame() != NextFrame::Never {
+            failures += usize::from(slice(&mut scene, 200).is_err());
+        }
+        assert_eq!(scene.text(), joined(list.iter()));
+    }
+    assert!(failures > 0);
+}
