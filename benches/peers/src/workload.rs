@@ -14,7 +14,7 @@ pub const STANDARD: &str = "create_1k,create_10k,replace_1k,append_1k,update_10t
     allocs_per_row";
 
 /// Each task's name, and its size when the name gives none.
-const TASKS: [(&str, Task, usize); 23] = [
+const TASKS: [(&str, Task, usize); 24] = [
     ("create", Task::Rows(Action::Create), 1_000),
     ("replace", Task::Rows(Action::Replace), 1_000),
     ("append", Task::Rows(Action::Append), 1_000),
@@ -35,6 +35,7 @@ const TASKS: [(&str, Task, usize); 23] = [
     ("state_read", Task::Primitive(Primitive::Read), 1),
     ("state_write", Task::Primitive(Primitive::Write), 1),
     ("derived_chain", Task::Primitive(Primitive::DerivedChain), 100),
+    ("derived_diamonds", Task::Primitive(Primitive::DerivedDiamonds), 30),
     ("snapshot_apply", Task::Primitive(Primitive::SnapshotApply), 10),
     ("bytes_per_row", Task::Memory(Memory::Bytes), 10_000),
     ("allocs_per_row", Task::Memory(Memory::Allocations), 10_000),
@@ -52,6 +53,8 @@ pub enum Primitive {
     Write,
     /// Write the source of a chain of derived values, and read its end.
     DerivedChain,
+    /// The same, with each link the mean of the last plus 0 and plus 2, both of them derived too.
+    DerivedDiamonds,
     /// Take a mutable snapshot, write some states, and apply it.
     SnapshotApply,
 }

@@ -185,7 +185,7 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
             |step| (0..size).fold(step, |value, _| black_box(value) + 1),
             |step, end| end == step + size as i64,
         ),
-        Primitive::SnapshotApply => return None,
+        Primitive::DerivedDiamonds | Primitive::SnapshotApply => return None,
     })
 }
 

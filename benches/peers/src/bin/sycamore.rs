@@ -217,8 +217,14 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
         Primitive::Write => {
             time_calls(|step| black_box(&state).set(step), |step, ()| state.get_untracked() == step)
         }
-        Primitive::DerivedChain => {
-            let end = (0..size).fold(*state, |link, _| create_memo(move || link.get() + 1));
+        Primitive::DerivedChain | Primitive::DerivedDiamonds => {
+            let end = (0..size).fold(*state, |last, index| {
+                if kind == Primitive::DerivedChain || index == 0 {
+                    return create_memo(move || last.get() + 1);
+                }
+                let [left, right] = [0, 2].map(|offset| create_memo(move || last.get() + offset));
+                create_memo(move || left.get().midpoint(right.get()))
+            });
             let write_and_read = |step| {
                 state.set(step);
                 end.get_untracked()

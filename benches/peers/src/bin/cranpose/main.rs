@@ -313,6 +313,7 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
             time_calls(|step| black_box(&state).set(step), |step, ()| state.get() == step)
         }
         Primitive::DerivedChain => time_derived_chain(&mut host, state, size),
+        Primitive::DerivedDiamonds => return None,
         Primitive::SnapshotApply => time_snapshot_apply(size),
     })
 }

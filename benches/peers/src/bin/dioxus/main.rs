@@ -221,10 +221,16 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
         Primitive::Write => host.in_scope(|| {
             time_calls(|step| black_box(&mut writer).set(step), |step, ()| *state.peek() == step)
         }),
-        Primitive::DerivedChain => {
+        Primitive::DerivedChain | Primitive::DerivedDiamonds => {
             let end = host.in_scope(|| {
                 let first = Memo::new(move || state() + 1);
-                (1..size).fold(first, |link, _| Memo::new(move || link() + 1))
+                (1..size).fold(first, |last, _| {
+                    if kind == Primitive::DerivedChain {
+                        return Memo::new(move || last() + 1);
+                    }
+                    let [left, right] = [0, 2].map(|offset| Memo::new(move || last() + offset));
+                    Memo::new(move || left().midpoint(right()))
+                })
             });
             // The end of a chain of memos is stale until a frame has run.
             let write_and_read = |step| {

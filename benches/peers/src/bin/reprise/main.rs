@@ -8,13 +8,21 @@ mod tree;
 use std::hint::black_box;
 
 use peers::{time_calls, workload::Primitive};
-use reprise::{Derived, MutableSnapshot, State};
+use reprise::{Derived, MutableSnapshot, State, clone};
 use tree::Tree;
 
-fn time_derived_chain(source: &State<i64>, links: usize) -> f64 {
-    let first = source.clone();
-    let first = Derived::new(move || first.get() + 1);
-    let end = (1..links).fold(first, |link, _| Derived::new(move || link.get() + 1));
+fn successor(last: Derived<i64>) -> Derived<i64> {
+    Derived::new(move || last.get() + 1)
+}
+
+fn diamond(top: Derived<i64>) -> Derived<i64> {
+    let [left, right] = [0, 2].map(|offset| Derived::new(clone!(top, move || top.get() + offset)));
+    Derived::new(move || left.get().midpoint(right.get()))
+}
+
+fn time_chain(source: &State<i64>, links: usize, link: fn(Derived<i64>) -> Derived<i64>) -> f64 {
+    let first = Derived::new(clone!(source, move || source.get() + 1));
+    let end = (1..links).fold(first, |last, _| link(last));
     let write_and_read = |step| {
         source.set(step);
         end.get()
@@ -41,7 +49,8 @@ fn primitive(kind: Primitive, size: usize) -> Option<f64> {
         Primitive::Write => {
             time_calls(|step| black_box(&state).set(step), |step, ()| state.get() == step)
         }
-        Primitive::DerivedChain => time_derived_chain(&state, size),
+        Primitive::DerivedChain => time_chain(&state, size, successor),
+        Primitive::DerivedDiamonds => time_chain(&state, size, diamond),
         Primitive::SnapshotApply => time_snapshot_apply(size),
     })
 }
