@@ -81,7 +81,7 @@ impl Permutation {
     }
 
     /// Whether every child stays where it is.
-    pub fn is_identity(&self) -> bool {
+    pub(crate) fn is_identity(&self) -> bool {
         self.runs.len() <= 1
     }
 

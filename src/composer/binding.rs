@@ -8,13 +8,13 @@ use std::mem::{self, needs_drop};
 use std::panic::Location;
 
 use super::core::Core;
-use super::erased::Erased;
 use super::info::Info;
 use super::input::{Input, Kept, Lent};
 use super::layout::Remembered;
 use super::node::NodeBuilder;
-use super::scope::{Body, Flags, Marks, ScopeId, reader};
+use super::scope::{Body, Flags, Marks, Role, ScopeId, reader};
 use crate::applier::{self, Applier, Handle};
+use crate::erased::Erased;
 
 static BINDING: Info = Info::built_in("bind");
 
@@ -137,7 +137,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
                 size_of::<V>() > 0
             },
         );
-        core.table[scope].flags |= Flags::BINDING;
+        core.table[scope].role = Role::Binding;
         core.call(scope);
         self
     }

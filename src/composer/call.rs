@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use super::core::Core;
 use super::env::Env;
-use super::erased::Erased;
 use super::info::{Info, Site};
 use super::layout::{Entry, Group, fingerprint, same_site};
 use super::matching::Unclaimed;
 use super::params::Params;
 use super::params::closure::ClosureTypes;
-use super::scope::{Body, BoxedBody, Flags, Marks, Scope, ScopeId, reader};
+use super::scope::{Body, BoxedBody, Flags, Marks, Role, Scope, ScopeId, reader};
 use super::tools::Why;
+use crate::erased::Erased;
 use crate::slot_table::Cursor;
 
 impl Core {
@@ -109,7 +109,7 @@ impl Core {
     /// Makes a scope that nothing links to yet.
     #[inline(always)]
     pub(super) fn create_scope(&mut self, info: &'static Info, body: BoxedBody) -> ScopeId {
-        let scope = || Scope::new(info, self.env.clone(), Some(body), Flags::STALE);
+        let scope = || Scope::new(info, self.env.clone(), Some(body), Role::Ordinary);
         self.table.create_with(self.size_hints.get(info), scope)
     }
 

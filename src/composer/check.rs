@@ -8,7 +8,7 @@ use super::core::Core;
 use super::items::rows_in;
 use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Slot};
 use super::runtime::Runtime;
-use super::scope::{Flags, Marks, ScopeId};
+use super::scope::{Flags, Marks, Role, ScopeId};
 use super::unit::Phase;
 use crate::applier::ElementId;
 use crate::invariant::{BrokenInvariant, ensure};
@@ -46,7 +46,7 @@ impl Runtime {
         );
         for &id in &scopes {
             core.check_scope(id)?;
-            if is_committed && !core.table[id].is(Flags::CHUNK) {
+            if is_committed && core.table[id].role != Role::Chunk {
                 core.check_committed(id)?;
             }
         }
@@ -70,7 +70,7 @@ impl Core {
     fn check_scope(&self, id: ScopeId) -> Result<(), BrokenInvariant> {
         let (scope, name) = (&self.table[id], self.table[id].info.name);
         ensure!(!scope.is(Flags::BURIED), "`{name}` is buried but not freed");
-        ensure!(scope.body.is_some() != scope.is(Flags::CHUNK), "`{name}` has lost its body");
+        ensure!(scope.body.is_none() == (scope.role == Role::Chunk), "`{name}` has lost its body");
         for entry in self.table.entries(id) {
             ensure!(
                 scope.marks.intersects(Marks::BRANCHING)
@@ -94,14 +94,14 @@ impl Core {
     fn check_committed(&self, id: ScopeId) -> Result<(), BrokenInvariant> {
         let (scope, name) = (&self.table[id], self.table[id].info.name);
         ensure!(
-            !(scope.marks.intersects(Marks::CHANGED) || scope.is(Flags::MOVED | Flags::FAILED)),
+            !(scope.marks.intersects(Marks::CHANGED | Marks::MOVED) || scope.is(Flags::FAILED)),
             "a commit has passed over `{name}`"
         );
         // It may well be `STALE`: dormant, or cut short by a panic that user code has caught.
         let pending = self.table.entries(id).any(is_pending);
         ensure!(!pending, "a commit has passed over an entry of `{name}`");
         // The children of a context are subcomposed items, which layout puts there.
-        if !scope.is(Flags::CONTEXT | Flags::BINDING) {
+        if !matches!(scope.role, Role::Context | Role::Binding) {
             self.check_mirrored(scope.element, id, 0..self.table.len_of(id))?;
         }
         for (index, entry) in self.table.entries(id).enumerate() {
@@ -142,7 +142,7 @@ impl Core {
                 Entry::Link { segment, data: Group::Chunk { .. } } => {
                     self.list_elements(segment, 0..self.table.len_of(segment), out);
                 }
-                Entry::Link { segment, .. } if self.table[segment].is(Flags::BINDING) => {}
+                Entry::Link { segment, .. } if self.table[segment].role == Role::Binding => {}
                 Entry::Link { segment, .. } => out.push(self.table[segment].element),
                 Entry::Group { data: Group::Node { .. }, .. } | Entry::Slot(Slot::Effect(_)) => {
                     out.push(own_element(entry));

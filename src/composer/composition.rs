@@ -30,7 +30,7 @@ use crate::applier::Applier;
 /// assert_eq!(tree.text(), "");
 /// # Ok::<(), reprise::Error>(())
 /// ```
-#[must_use = "a composition is disposed when its handle is dropped"]
+#[must_use = "a composition is disposed when its handle is dropped: bind it, as in `let _app =`"]
 pub struct Composition<A> {
     pub(super) ticket: Rc<Ticket>,
     tree: PhantomData<fn(&mut A)>,

@@ -9,11 +9,11 @@ use std::panic::Location;
 
 use super::context::Composer;
 use super::core::Core;
-use super::erased::Erased;
 use super::info::{Info, Site};
 use super::layout::{self, Entry, fingerprint, same_site};
 use super::matching::Unclaimed;
 use super::scope::Marks;
+use crate::erased::Erased;
 use crate::slot_table::Exit;
 
 /// The ordinal of groups that are not branches of control flow.
@@ -164,6 +164,9 @@ impl<A> Composer<A> {
 
     /// Runs `content` in a group identified by `key`. When siblings change order, their state and
     /// nodes move with their keys. Equal keys are legal, and pair up in order.
+    ///
+    /// For a borrowed key, use [`key_ref`](Self::key_ref). If state in `content` is saved, see "Keys
+    /// that last" in `docs/saved-state.md`.
     ///
     /// ```
     /// # use reprise::prelude::*;

@@ -21,7 +21,8 @@ pub struct Info {
 }
 
 /// How a composable runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Kind {
     /// In a scope of its own, and only when an argument or something that it read has changed.
     Skippable,

@@ -3,13 +3,13 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use super::erased::Erased;
 use super::info::{Info, Site};
 use super::lifecycle::Hook;
 use super::node::{BoxedSetter, Factory};
 use super::params::closure::ClosureTypes;
 use super::scope::Scope;
 use crate::applier::{ElementId, Handle};
+use crate::erased::Erased;
 use crate::slot_table::{self, SlotTable};
 
 pub(super) type Table = SlotTable<Group, Slot, Scope>;

@@ -53,7 +53,6 @@ mod tools;
 mod unit;
 mod warning;
 
-use crate::erased;
 pub use boundary::Caught;
 pub use child::{CompositionContext, OwnedComposition};
 pub use composition::Composition;

@@ -7,7 +7,6 @@ use std::panic::Location;
 
 use super::context::Composer;
 use super::core::Core;
-use super::erased::{Erased, Widen};
 use super::group::{Group, Opened};
 use super::info::Site;
 use super::input::{Input, Kept, Lent};
@@ -16,6 +15,7 @@ use super::layout::{
 };
 use super::layout::{fingerprint, same_site};
 use crate::applier::{self, Applier, Handle};
+use crate::erased::{Erased, Widen};
 
 /// Makes a node at commit.
 pub(super) trait Factory: 'static {

@@ -7,12 +7,12 @@ use std::rc::Rc;
 
 use super::context::Composer;
 use super::core::Core;
-use super::erased::Erased;
 use super::handle::handle;
 use super::info::Site;
 use super::input::{Input, Kept, Lent};
 use super::layout::{Entry, Slot, fingerprint, same_site};
 use super::params::Params;
+use crate::erased::Erased;
 use crate::snapshot::{Derived, State, Subject, ThreadState, Trigger};
 
 /// The slot of one call, which is vacant if it is new or its value is out of date.

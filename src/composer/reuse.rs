@@ -8,7 +8,7 @@ use super::context::Composer;
 use super::core::Core;
 use super::input::Input;
 use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Reuse, Slot};
-use super::scope::{Flags, Marks, ScopeId, reader};
+use super::scope::{Flags, Marks, Role, ScopeId, reader};
 
 impl<A> Composer<A> {
     /// Runs `content` as if it were new whenever `key` differs, but keeps its nodes: remembered
@@ -80,7 +80,7 @@ impl Core {
     fn reset_scopes(&mut self, mut scopes: Worklist) {
         while let Some(id) = scopes.pop() {
             self.make_dormant(id);
-            if self.table[id].is(Flags::CONTEXT) {
+            if self.table[id].role == Role::Context {
                 self.evict_dependants(id);
             }
             self.subscriber.forget(reader(id));

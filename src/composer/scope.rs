@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::core::Core;
 use super::env::Env;
-use super::erased::{Erased, Widen};
 use super::info::Info;
 use super::layout::Remembered;
 use super::unit::UnitId;
 use crate::applier::{ElementId, Handle, Lent};
+use crate::erased::{Erased, Widen};
 pub(super) use crate::slot_table::SegmentId as ScopeId;
 use crate::snapshot::Reader;
 
@@ -44,7 +44,7 @@ pub(super) type BoxedBody = Erased<dyn Body, 4>;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
-    pub(super) struct Flags: u16 {
+    pub(super) struct Flags: u8 {
         /// A call must run it, whatever the arguments.
         const STALE = 1;
         /// The pass must run it, called or not.
@@ -59,18 +59,8 @@ bitflags::bitflags! {
         const FAILED = 1 << 5;
         /// It is deactivated or removed, so invalidations pass it by.
         const DORMANT = 1 << 6;
-        /// Movable content whose element is still under its former parent.
-        const MOVED = 1 << 7;
-        /// The root of a composition.
-        const ROOT = 1 << 8;
-        /// An inner node of a list's B-tree, which has no body and no element.
-        const CHUNK = 1 << 9;
-        /// The anchor of child compositions.
-        const CONTEXT = 1 << 10;
         /// A commit has removed it, and it is about to be freed.
-        const BURIED = 1 << 11;
-        /// A bound property, which has no entries and no element.
-        const BINDING = 1 << 12;
+        const BURIED = 1 << 7;
 
         const WORK = Self::DUE.bits() | Self::DOUBTFUL.bits();
         const MUST_RUN = Self::STALE.bits() | Self::DUE.bits();
@@ -85,14 +75,26 @@ bitflags::bitflags! {
         const RESTRUCTURED = 1 << 1;
         /// It has held a scope or an effect, so removing it takes more than a drop.
         const BRANCHING = 1 << 2;
+        /// It is movable content whose element is still under its former parent.
+        const MOVED = 1 << 3;
 
         const CHANGED = Self::TOUCHED.bits() | Self::RESTRUCTURED.bits();
     }
 }
 
-/// In this order `flags` is not aligned to a word. The compiler would load the whole word, which
-/// stalls the processor after a store to a part of it.
-#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Ordinary,
+    /// The root of a composition, until it is buried.
+    Root,
+    /// An inner node of a list's B-tree, which has no body and no element.
+    Chunk,
+    /// The anchor of child compositions.
+    Context,
+    /// A bound property, which has no entries and no element.
+    Binding,
+}
+
 pub(super) struct Scope {
     /// `None` while it runs.
     pub(super) body: Option<BoxedBody>,
@@ -108,8 +110,9 @@ pub(super) struct Scope {
     pub(super) next_due: Option<ScopeId>,
     /// Without a parent: the composition that it is the root of, or was removed from.
     pub(super) unit: UnitId,
-    pub(super) marks: Marks,
+    pub(super) role: Role,
     pub(super) flags: Flags,
+    pub(super) marks: Marks,
 }
 
 impl Scope {
@@ -118,8 +121,9 @@ impl Scope {
         info: &'static Info,
         env: Rc<Env>,
         body: Option<BoxedBody>,
-        flags: Flags,
+        role: Role,
     ) -> Self {
+        let flags = if body.is_some() { Flags::STALE } else { Flags::empty() };
         Self {
             body,
             info,
@@ -129,6 +133,7 @@ impl Scope {
             first_due: None,
             next_due: None,
             unit: UnitId::default(),
+            role,
             flags,
             marks: Marks::CHANGED,
         }

@@ -27,7 +27,6 @@ fn applying_and_moving_both_give_the_order_and_the_fewest_nodes_move() {
         let sources = random_sources(&mut rng);
         let order = Permutation::from_sources(&sources).unwrap();
         assert_eq!(order.sources().collect::<Vec<_>>(), sources);
-        assert_eq!(order.is_identity(), sources.is_sorted());
 
         let before: Vec<usize> = (0..order.range().end + 2).collect();
         let mut expected = before.clone();

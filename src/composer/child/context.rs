@@ -9,7 +9,7 @@ use crate::composer::info::{Info, Site};
 use crate::composer::params::Staged;
 use crate::composer::params::latest::LatestCell;
 use crate::composer::runtime::Runtime;
-use crate::composer::scope::{Body, Flags, ScopeId};
+use crate::composer::scope::{Body, Role, ScopeId};
 use crate::composer::target::Target;
 use crate::composer::ticket::{Mount, Ticket, Tie};
 use crate::composer::unit::UnitId;
@@ -111,7 +111,7 @@ impl Core {
             |_, ()| ContextBody { context: Rc::new(new()) },
             |_, _, ()| false,
         );
-        self.table[id].flags |= Flags::CONTEXT;
+        self.table[id].role = Role::Context;
         let context =
             self.table[id].body::<ContextBody>().expect("a context is not running").context.clone();
         context.anchor.set(self.table.anchor_of(id));

@@ -79,7 +79,7 @@ impl<A> fmt::Debug for CompositionContext<A> {
 }
 
 /// A child [`Composition`] together with the tree that it owns. The parent's frames edit that tree.
-#[must_use = "a composition is disposed when its handle is dropped"]
+#[must_use = "a composition is disposed when its handle is dropped: bind it, as in `let _app =`"]
 pub struct OwnedComposition<B> {
     composition: Composition<B>,
     tree: Rc<RefCell<B>>,

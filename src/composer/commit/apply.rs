@@ -9,7 +9,7 @@ use crate::capacity;
 use crate::composer::core::Core;
 use crate::composer::error::Error;
 use crate::composer::layout::{Entry, Slot};
-use crate::composer::scope::Flags;
+use crate::composer::scope::{Flags, Marks};
 use crate::composer::target::InHand;
 use crate::composer::ticket::Mount;
 use crate::composer::unit::UnitId;
@@ -111,7 +111,7 @@ impl Core {
                 continue;
             };
             let scope = &mut self.table[scope];
-            if let Some(element) = scope.element.filter(|_| scope.is(Flags::MOVED)) {
+            if let Some(element) = scope.element.filter(|_| scope.marks.contains(Marks::MOVED)) {
                 // One that has left and was never taken out goes with the commit of its former place.
                 if !scope.is(Flags::BURIED) {
                     self.outline.detach(element, tree);
@@ -198,7 +198,7 @@ impl Core {
             if !scope.is(Flags::BURIED)
                 && scope.element.is_none_or(|element| self.outline.is_attached(element))
             {
-                scope.flags.remove(Flags::MOVED);
+                scope.marks.remove(Marks::MOVED);
             }
         }
     }

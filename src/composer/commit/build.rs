@@ -8,7 +8,7 @@ use crate::capacity;
 use crate::composer::core::Core;
 use crate::composer::items::ListEdit;
 use crate::composer::layout::{Entry, Group, NodeStatus, PropertyStatus, Slot, Table};
-use crate::composer::scope::{Flags, Marks, ScopeId};
+use crate::composer::scope::{Marks, Role, ScopeId};
 
 #[derive(Default)]
 pub(in crate::composer) struct Builder {
@@ -188,7 +188,7 @@ impl Build<'_, '_> {
     #[inline(always)]
     fn follow_link(&mut self, table: &mut Table, id: ScopeId, top: &mut Container) {
         let (scope, caller) = (&mut table[id], *top);
-        let element = if scope.is(Flags::BINDING) {
+        let element = if scope.role == Role::Binding {
             if scope.node == Handle::MISSING {
                 scope.node = top.node;
                 commit_binding(scope, self.tree);
@@ -214,7 +214,7 @@ impl Build<'_, '_> {
         let (end, scope) = (table.len_of(id) as u32, &mut table[id]);
         scope.marks.remove(Marks::CHANGED);
         let is_new = scope.element.is_none();
-        if is_new && !scope.is(Flags::CHUNK) {
+        if is_new && scope.role != Role::Chunk {
             scope.element = Some(self.outline.add_fragment());
         }
         let (element, first_child) = (scope.element, self.children.len() as u32);

@@ -5,7 +5,7 @@ use std::mem;
 use super::Aftermath;
 use crate::composer::core::Core;
 use crate::composer::layout::{Effect, Entry, Slot};
-use crate::composer::scope::{Flags, Marks, ScopeId, reader};
+use crate::composer::scope::{Flags, Marks, Role, ScopeId, reader};
 use crate::composer::ticket::Ticket;
 use crate::composer::unit::UnitId;
 
@@ -45,13 +45,16 @@ impl Core {
                 next -= 1;
                 continue;
             }
-            scope.flags = (scope.flags - Flags::ROOT) | Flags::BURIED | Flags::DORMANT;
-            let (flags, marks) = (scope.flags, scope.marks);
+            scope.flags |= Flags::BURIED | Flags::DORMANT;
+            let (role, marks) = (scope.role, scope.marks);
+            if role == Role::Root {
+                scope.role = Role::Ordinary;
+            }
             self.subscriber.forget(reader(id));
             if marks.contains(Marks::BRANCHING) {
                 self.table.entries(id).for_each(|entry| note_removed(entry, aftermath));
             }
-            if flags.contains(Flags::CONTEXT) {
+            if role == Role::Context {
                 for child in self.take_dependants(id) {
                     self.doom(&child, batch, &mut aftermath.buried);
                 }

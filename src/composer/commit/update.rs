@@ -5,7 +5,7 @@ use crate::applier::{ElementId, Handle, Lent, Notice, Outline};
 use crate::composer::core::Core;
 use crate::composer::layout::{Effect, Entry, Group, NodeMarks, NodeStatus, PropertyStatus, Slot};
 use crate::composer::node::BoxedSetter;
-use crate::composer::scope::{Flags, Marks, Scope, ScopeId};
+use crate::composer::scope::{Marks, Role, Scope, ScopeId};
 
 impl Core {
     #[inline(always)]
@@ -16,7 +16,7 @@ impl Core {
         aftermath: &mut Aftermath,
     ) {
         let scope = &mut self.table[id];
-        if scope.is(Flags::BINDING) {
+        if scope.role == Role::Binding {
             return commit_binding(scope, tree);
         }
         if scope.marks.intersects(Marks::RESTRUCTURED) {

@@ -15,7 +15,7 @@ use super::core::Core;
 use super::env::Env;
 use super::info::{Info, Site};
 use super::layout::Remembered;
-use super::scope::{Body, Flags, Marks};
+use super::scope::{Body, Flags, Marks, Role};
 use crate::slot_table::Cursor;
 use crate::snapshot::{FrozenList, StateList};
 pub(super) use edit::ListEdit;
@@ -113,7 +113,8 @@ where
     F: Fn(&mut Composer<A>, &T),
 {
     fn run(&mut self, core: &mut Core) {
-        let list = core.ancestry(core.scope()).skip(1).find(|&id| !core.table[id].is(Flags::CHUNK));
+        let list =
+            core.ancestry(core.scope()).skip(1).find(|&id| core.table[id].role != Role::Chunk);
         let list = list.and_then(|id| core.table[id].body::<Items<A, T, K, KeyOf, F>>());
         let list = list.expect("a row runs after its list has");
         let (site, content, label) = (list.site, list.content.clone(), core.label(&self.key));

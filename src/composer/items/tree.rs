@@ -8,7 +8,7 @@ use crate::composer::core::Core;
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::{Entry, Group};
 use crate::composer::params::closure::ClosureTypes;
-use crate::composer::scope::{Flags, Marks, Scope, ScopeId};
+use crate::composer::scope::{Flags, Marks, Role, Scope, ScopeId};
 
 static CHUNK: Info = Info::built_in("items");
 
@@ -128,7 +128,7 @@ impl Rows<'_> {
             let scope = &mut self.core.table[child];
             scope.flags.remove(Flags::LINKED);
             next = scope.next_due;
-            if scope.is(Flags::CHUNK) { self.unlink_due(child, due) } else { due.push(child) }
+            if scope.role == Role::Chunk { self.unlink_due(child, due) } else { due.push(child) }
         }
     }
 
@@ -142,7 +142,7 @@ impl Rows<'_> {
     }
 
     fn create_chunk(&mut self, capacity: usize) -> ScopeId {
-        let mut scope = Scope::new(&CHUNK, self.core.env.clone(), None, Flags::CHUNK);
+        let mut scope = Scope::new(&CHUNK, self.core.env.clone(), None, Role::Chunk);
         scope.marks |= Marks::BRANCHING;
         self.core.table.create(capacity, scope)
     }

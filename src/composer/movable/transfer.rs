@@ -55,8 +55,8 @@ impl Core {
         self.table.remove_at(former, index, 1, |entry| link = Some(entry));
         link.into_iter().for_each(|link| self.table.insert_at(place.scope, 0, link));
         self.table[former].first_due = None;
-        let flags = &mut self.table[instance.scope].flags;
-        *flags = (*flags - Flags::LINKED) | Flags::MOVED;
+        self.table[instance.scope].flags.remove(Flags::LINKED);
+        self.table[instance.scope].marks |= Marks::MOVED;
         if self.table[instance.scope].has_work() {
             self.link(instance.scope);
         }
@@ -86,7 +86,9 @@ impl Core {
     /// The other composition whose tree has the nodes of an instance, because the move that brought
     /// it here is not committed.
     fn lender_of(&self, instance: Located) -> Option<UnitId> {
-        let moved = self.ancestry(instance.scope).find(|&id| self.table[id].is(Flags::MOVED))?;
+        let moved = self
+            .ancestry(instance.scope)
+            .find(|&id| self.table[id].marks.contains(Marks::MOVED))?;
         let moved = self.table.anchor_of(moved);
         let partners = &self.units[instance.unit.index()].changes.partners;
         let mut partners = partners.iter().filter_map(|ticket| ticket.unit());

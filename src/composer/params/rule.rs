@@ -41,23 +41,11 @@ use std::sync::{self, Arc, atomic};
 #[doc(inline)]
 pub use std::panic::RefUnwindSafe as Stable;
 
-/// How an argument is compared with the one that was kept from the previous call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    /// With `PartialEq`.
-    Value,
-    /// By the address in an `Rc` or `Arc`.
-    Address,
-    /// By address, and with `PartialEq` if the addresses differ.
-    AddressThenValue,
-    /// Not at all: it counts as changed.
-    Never,
-}
-
-/// One [`Comparison`] as a type, so that it costs no space and no branch.
+/// How an argument is compared with the one that was kept from the previous call. It is a type, so
+/// that it costs no space and no branch.
 pub trait Rule<T: ?Sized> {
-    /// The comparison that this rule makes.
-    const COMPARISON: Comparison;
+    /// If not, even the kept value itself counts as changed.
+    const COMPARES: bool = true;
 
     /// Whether a body could not tell `new` from `kept`.
     fn same(kept: &T, new: &T) -> bool;
@@ -69,39 +57,33 @@ pub trait Rule<T: ?Sized> {
     }
 }
 
-/// See [`Comparison::Value`].
+/// With `PartialEq`.
 #[derive(Debug)]
 pub struct ByValue;
 
 impl<T: PartialEq + ?Sized> Rule<T> for ByValue {
-    const COMPARISON: Comparison = Comparison::Value;
-
     #[inline]
     fn same(kept: &T, new: &T) -> bool {
         kept == new
     }
 }
 
-/// See [`Comparison::Address`].
+/// By the address in an `Rc` or `Arc`.
 #[derive(Debug)]
 pub struct ByAddress;
 
 impl<P: Pointer> Rule<P> for ByAddress {
-    const COMPARISON: Comparison = Comparison::Address;
-
     #[inline]
     fn same(kept: &P, new: &P) -> bool {
         std::ptr::addr_eq(&raw const **kept, &raw const **new)
     }
 }
 
-/// See [`Comparison::AddressThenValue`].
+/// By address, and with `PartialEq` if the addresses differ.
 #[derive(Debug)]
 pub struct ByAddressThenValue;
 
 impl<P: Pointer + PartialEq> Rule<P> for ByAddressThenValue {
-    const COMPARISON: Comparison = Comparison::AddressThenValue;
-
     #[inline]
     fn same(kept: &P, new: &P) -> bool {
         ByAddress::same(kept, new) || kept == new
@@ -113,12 +95,12 @@ impl<P: Pointer + PartialEq> Rule<P> for ByAddressThenValue {
     }
 }
 
-/// See [`Comparison::Never`].
+/// Not at all: it counts as changed.
 #[derive(Debug)]
 pub struct Changed;
 
 impl<T: ?Sized> Rule<T> for Changed {
-    const COMPARISON: Comparison = Comparison::Never;
+    const COMPARES: bool = false;
 
     #[inline]
     fn same(_: &T, _: &T) -> bool {

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use super::Params;
 use super::argument::Kept;
 use super::borrowed::Store;
-use super::rule::{Comparison, Rule};
+use super::rule::Rule;
 use crate::composer::Core;
 
 /// Names one value of one copy, within a runtime.
@@ -94,10 +94,9 @@ where
 
     #[inline(never)]
     fn update<R: Rule<T>>(&mut self, params: &mut Params, value: &T) -> bool {
-        let compares = R::COMPARISON != Comparison::Never;
         let kept: &T = self.0.value.borrow();
         if ptr::eq(kept, value) {
-            return !compares;
+            return !R::COMPARES;
         }
         if let Some(lent) = params.copies.find(value) {
             let changed = lent.differs_from == Some(self.0.version) || !R::same(kept, value);

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::ShouldPause;
 use crate::capacity::Headroom;
 use crate::composer::core::Core;
-use crate::composer::scope::{Flags, ScopeId, reader};
+use crate::composer::scope::{Flags, Role, ScopeId, reader};
 use crate::composer::tools::Why;
 
 /// Takes the path back to where a call found it, also when the callee unwinds.
@@ -135,7 +135,7 @@ impl Core {
     #[inline(always)]
     fn run_if_needed(&mut self, id: ScopeId) {
         let scope = &self.table[id];
-        let is_binding = scope.is(Flags::BINDING);
+        let is_binding = scope.role == Role::Binding;
         if scope.is(Flags::MUST_RUN) || scope.is(Flags::DOUBTFUL) && self.derived_inputs_differ(id)
         {
             if is_binding { self.run_binding(id) } else { self.run(id) }

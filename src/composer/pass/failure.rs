@@ -10,7 +10,7 @@ use crate::composer::env::Env;
 use crate::composer::error::{Error, StackFrame};
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::Entry;
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Flags, Role, ScopeId};
 use crate::composer::tools::Why;
 
 /// An error on its way to a boundary, or else to the host. Meanwhile all calls are deferred.
@@ -84,7 +84,7 @@ impl Core {
             }
             for child in self.table.entries(parent).filter_map(Entry::link) {
                 let scope = &self.table[child];
-                if scope.is(Flags::CHUNK) {
+                if scope.role == Role::Chunk {
                     pending.push((child, is_suspended));
                 } else if is_suspended || !scope.env.stems_from(env, caller) {
                     pending.push((child, true));

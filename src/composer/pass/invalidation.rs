@@ -5,7 +5,7 @@ use std::mem;
 use super::path;
 use crate::composer::core::Core;
 use crate::composer::layout::Entry;
-use crate::composer::scope::{Flags, ScopeId, scope_of};
+use crate::composer::scope::{Flags, Role, ScopeId, scope_of};
 use crate::composer::tools::Why;
 use crate::composer::unit::{Phase, UnitId};
 use crate::snapshot::{Listener, Pin, Reader, Stale};
@@ -123,7 +123,7 @@ impl Core {
     /// The composition that a scope belongs to, and whether it is still attached to its root.
     pub(in crate::composer) fn owner_of(&self, id: ScopeId) -> (UnitId, bool) {
         let top = &self.table[self.ancestry(id).last().unwrap_or(id)];
-        (top.unit, top.is(Flags::ROOT))
+        (top.unit, top.role == Role::Root)
     }
 
     /// A scope and those around it, innermost first.
@@ -141,7 +141,7 @@ impl Core {
                 let is_ahead = below.is_some_and(|child| self.is_ahead_of_walk(child, depth));
                 return if is_ahead { Timing::Now(None) } else { Timing::Later(self.pass.unit) };
             }
-            if scope.is(Flags::ROOT) {
+            if scope.role == Role::Root {
                 return match self.units[scope.unit.index()].phase {
                     Phase::Composing => Timing::Later(scope.unit),
                     Phase::Idle | Phase::Held => Timing::Now(Some(scope.unit)),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::capacity;
 use crate::composer::layout::Table;
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Flags, Role, ScopeId};
 use crate::composer::unit::UnitId;
 
 /// The scopes from the root down to the one being visited.
@@ -30,7 +30,7 @@ pub(super) fn link(table: &mut Table, mut id: ScopeId) -> Option<UnitId> {
             return None;
         }
         let Some(parent) = parent else {
-            return scope.is(Flags::ROOT).then_some(scope.unit);
+            return (scope.role == Role::Root).then_some(scope.unit);
         };
         scope.flags |= Flags::LINKED;
         scope.next_due = None;

@@ -3,7 +3,7 @@
 use crate::composer::core::Core;
 use crate::composer::error::{Error, StackFrame};
 use crate::composer::layout::{Entry, Group};
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Role, ScopeId};
 
 impl Core {
     /// The composables around the running code, innermost first.
@@ -34,7 +34,7 @@ impl Core {
     /// From a scope outwards, and on through the parents of its composition.
     fn frames_around(&self, innermost: Option<ScopeId>) -> impl Iterator<Item = StackFrame> {
         let outer = |&id: &ScopeId| match &self.table[id] {
-            root if root.is(Flags::ROOT) => self.anchor_above(root.unit),
+            root if root.role == Role::Root => self.anchor_above(root.unit),
             _ => self.table.parent_of(id),
         };
         std::iter::successors(innermost, outer).filter_map(|scope| self.frame_of(scope))
@@ -50,8 +50,9 @@ impl Core {
             _ => None,
         };
         let scope = &self.table[id];
-        let site = site
-            .or_else(|| scope.is(Flags::ROOT).then(|| self.units[scope.unit.index()].ticket.site));
-        (!scope.is(Flags::CHUNK)).then(|| StackFrame::new(scope.info, site))
+        let site = site.or_else(|| {
+            (scope.role == Role::Root).then(|| self.units[scope.unit.index()].ticket.site)
+        });
+        (scope.role != Role::Chunk).then(|| StackFrame::new(scope.info, site))
     }
 }

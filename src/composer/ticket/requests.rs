@@ -6,15 +6,15 @@ use std::rc::Rc;
 
 use super::{Ticket, Wishes};
 use crate::composer::core::Core;
-use crate::composer::erased::Erased;
 use crate::composer::error::Error;
 use crate::composer::info::Info;
 use crate::composer::layout::{Entry, Slot};
 use crate::composer::params::Staged;
 use crate::composer::runtime::Parent;
-use crate::composer::scope::{Flags, Scope};
+use crate::composer::scope::{Flags, Role, Scope};
 use crate::composer::tools::Why;
 use crate::composer::unit::{Changes, Phase, Unit, UnitId};
+use crate::erased::Erased;
 use crate::snapshot::Trigger;
 
 static CONTENT: Info = Info::built_in("content");
@@ -131,7 +131,7 @@ impl Core {
     fn add_unit(&mut self, ticket: &Rc<Ticket>) -> UnitId {
         let vacancy = self.units.vacant_entry();
         let id = UnitId(vacancy.key() as u32);
-        let mut scope = Scope::new(&CONTENT, self.env.clone(), None, Flags::ROOT);
+        let mut scope = Scope::new(&CONTENT, self.env.clone(), None, Role::Root);
         (scope.unit, scope.element) = (id, Some(self.outline.add_fragment()));
         let root = self.table.create(0, scope);
         self.units_made += 1;

@@ -10,7 +10,7 @@ use crate::composer::info::Site;
 use crate::composer::layout::{Entry, Group};
 use crate::composer::records::{Arguments, Node, Parameter, Recorder, Status};
 use crate::composer::runtime::Runtime;
-use crate::composer::scope::{Flags, ScopeId};
+use crate::composer::scope::{Flags, Role, ScopeId};
 
 /// Something still to be listed, with its depth.
 enum Pending {
@@ -99,7 +99,7 @@ impl Core {
             match next {
                 Pending::Inline(node) => found.push((None, node)),
                 Pending::Scope(id, site, mut depth) => {
-                    if !self.table[id].is(Flags::CHUNK) {
+                    if self.table[id].role != Role::Chunk {
                         found.push((Some(id), self.node_of(recorder, id, site, depth)));
                         depth += 1;
                     }

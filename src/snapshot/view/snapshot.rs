@@ -191,6 +191,9 @@ pub fn transact<R>(mut block: impl FnMut() -> R) -> R {
 ///
 /// # Errors
 /// The error of `block`.
+///
+/// # Panics
+/// Inside a read-only snapshot.
 #[track_caller]
 pub fn try_transact<R, E>(mut block: impl FnMut() -> Result<R, E>) -> Result<R, E> {
     let mut from = Current::get();
