@@ -166,3 +166,32 @@ fn layouts_that_branch_end_though_a_boundary_takes_the_error() {
     };
     std::thread::Builder::new().stack_size(8 << 20).spawn(test).unwrap().join().unwrap();
 }
+
+#[test]
+fn popups_that_branch_end() {
+    #[composable]
+    fn endless(cx: &mut Cx) {
+        if may_go_on() {
+            (0..3).for_each(|_| portal(cx, endless));
+        }
+    }
+    assert_ends_within(COMPOSITIONS, |cx| portal(cx, endless));
+}
+
+#[test]
+fn the_popups_that_a_recursion_held_up_open_when_it_is_given_an_end() {
+    #[composable]
+    fn endless(cx: &mut Cx, level: u32, last: &State<u32>) {
+        if level < last.get() && may_go_on() {
+            portal(cx, move |cx| endless(cx, level + 1, last));
+            portal(cx, move |cx| watch(cx, level));
+        }
+    }
+    let (mut scene, last) = (allow(COMPOSITIONS), State::new(u32::MAX));
+    let _side = scene.compose_side(clone!(last, move |cx| endless(cx, 0, &last)));
+    assert_ran_away(&scene.try_frame().unwrap_err());
+    assert_log(&["+0"]);
+    last.set(3);
+    scene.settle();
+    assert_log(&["+1", "+2"]);
+}

@@ -89,7 +89,8 @@ impl Core {
     }
 
     /// Whether it is a child under a root that has yet to be composed.
-    fn is_new(&self, id: UnitId) -> bool {
+    #[inline]
+    pub(in crate::composer) fn is_new(&self, id: UnitId) -> bool {
         let unit = &self.units[id.index()];
         unit.mount.is_none()
             && unit.phase == Phase::Idle

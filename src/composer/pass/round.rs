@@ -93,7 +93,7 @@ impl Core {
                 self.blocked.push(unit.ticket.clone());
                 continue;
             }
-            let first = if is_child { self.outermost_ready(id) } else { id };
+            let first = if is_child { self.outermost_ready(self.depth_first(id)) } else { id };
             if first != id {
                 self.ready.push(Reverse((self.units[id.index()].serial, id)));
             }

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::{Ticket, Wishes};
 use crate::composer::core::Core;
@@ -23,6 +23,8 @@ static CONTENT: Info = Info::built_in("content");
 pub(in crate::composer) struct Requests {
     queue: RefCell<Vec<Request>>,
     pub(in crate::composer) parent: Rc<dyn Parent>,
+    /// The children that were started lately, the next to be composed last. Some have been since.
+    newcomers: RefCell<Vec<Weak<Ticket>>>,
     /// Read by the scopes from which a layout has hidden a pending value.
     pub(in crate::composer) laggards: Rc<Trigger>,
 }
@@ -36,7 +38,12 @@ pub(super) enum Request {
 
 impl Requests {
     pub(in crate::composer) fn new(parent: Rc<dyn Parent>) -> Self {
-        Self { queue: RefCell::default(), parent, laggards: Rc::default() }
+        Self {
+            queue: RefCell::default(),
+            parent,
+            newcomers: RefCell::default(),
+            laggards: Rc::default(),
+        }
     }
 
     #[inline]
@@ -67,13 +74,47 @@ impl Core {
 
     #[inline(never)]
     fn take_queued_requests(&mut self) {
-        for request in self.requests.queue.take() {
+        let requests = self.requests.queue.take();
+        self.note_newcomers(&requests);
+        for request in requests {
             match request {
                 Request::Wishes(ticket) => self.take_request(ticket),
                 Request::Report(error) => self.errors.push(error),
                 Request::CatchUp => self.invalidate_laggards(),
             }
         }
+    }
+
+    fn note_newcomers(&self, requests: &[Request]) {
+        let mut newcomers = self.requests.newcomers.borrow_mut();
+        if self.ready.is_empty() {
+            crate::capacity::recycle(&mut newcomers);
+        }
+        for request in requests.iter().rev() {
+            if let Request::Wishes(ticket) = request
+                && ticket.unit().is_none()
+                && ticket.depth() > 1
+                && !ticket.is_manual()
+            {
+                newcomers.push(Rc::downgrade(ticket));
+            }
+        }
+    }
+
+    /// The composition to compose when `oldest` has its turn. New children go depth first: level by
+    /// level, a recursion that branches would run out of memory before it reached its limit.
+    #[inline]
+    pub(in crate::composer) fn depth_first(&self, oldest: UnitId) -> UnitId {
+        self.is_new(oldest).then(|| self.next_newcomer()).flatten().unwrap_or(oldest)
+    }
+
+    #[inline(never)]
+    fn next_newcomer(&self) -> Option<UnitId> {
+        std::iter::from_fn(|| self.requests.newcomers.borrow_mut().pop())
+            .filter_map(|ticket| ticket.upgrade().filter(|ticket| !ticket.is_disposed())?.unit())
+            .find(|&id| {
+                self.units[id.index()].ready && self.is_new(id) && !self.waits_for_parent(id)
+            })
     }
 
     /// A commit comes after its frame's snapshot, so the layout of that frame would not hear of it.
