@@ -146,15 +146,26 @@ struct Relay {
 }
 
 impl Relay {
-    fn new() -> Self {
+    /// The second runner hands on only the inner part of the content, if `in_part`.
+    fn new(in_part: bool) -> Self {
         let mut scene = Scene::new((), |_, ()| {});
-        let baton = Movable::new(|cx: &mut Cx, ()| stateful(cx, "baton"));
+        let inner = Movable::new(|cx: &mut Cx, ()| stateful(cx, "baton"));
+        let outer = Movable::new(clone!(inner, move |cx: &mut Cx, &whole: &bool| {
+            if whole {
+                cx.place(&inner, ());
+            }
+        }));
         let (turn, health) = (State::new(0), [0; 3].map(State::new));
         let roots = ["a", "b", "c"].map(|name| scene.parts().1.add_root(name));
         let runners = [0, 1, 2].map(|own| {
             let health = health[own].clone();
-            let content = clone!(baton, turn, move |cx: &mut Cx| {
-                cx.group(|cx| (own == turn.get()).then(|| cx.place(&baton, ())));
+            let content = clone!(inner, outer, turn, move |cx: &mut Cx| {
+                cx.group(|cx| match (own, turn.get()) {
+                    (2, 2) if in_part => cx.place(&inner, ()),
+                    (1, 2) if in_part => cx.place(&outer, false),
+                    (own, turn) if own == turn => cx.place(&outer, true),
+                    _ => {}
+                });
                 fragile(cx, &health);
             });
             Some(scene.recomposer().compose(roots[own], content))
@@ -172,9 +183,9 @@ impl Relay {
 
 #[test]
 fn content_that_passes_through_a_disposed_composition_still_moves_in_one_commit() {
-    for case in 0..4 {
-        let [disposed_early, giver_is_last] = [1, 2].map(|bit| case & bit != 0);
-        let mut relay = Relay::new();
+    for case in 0..8 {
+        let [in_part, disposed_early, giver_is_last] = [1, 2, 4].map(|bit| case & bit != 0);
+        let mut relay = Relay::new(in_part);
         relay.health[0].set(-1);
         relay.turn.set(1);
         relay.shown();
@@ -196,8 +207,8 @@ fn content_that_passes_through_a_disposed_composition_still_moves_in_one_commit(
 
 #[test]
 fn content_that_has_moved_twice_outlives_both_compositions_that_it_left() {
-    for order in [[0, 1], [1, 0]] {
-        let mut relay = Relay::new();
+    for (in_part, order) in [(false, [0, 1]), (false, [1, 0]), (true, [0, 1]), (true, [1, 0])] {
+        let mut relay = Relay::new(in_part);
         for turn in [1, 2] {
             relay.health[turn].set(-1);
             relay.turn.set(turn);

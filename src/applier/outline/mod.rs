@@ -114,6 +114,12 @@ impl Outline {
         Handle(self.elements[node].handle_or_weight)
     }
 
+    /// An element and those around it, innermost first.
+    #[inline]
+    pub(crate) fn ancestry(&self, id: ElementId) -> impl Iterator<Item = ElementId> {
+        std::iter::successors(Some(id), |&id| self.elements[id].parent)
+    }
+
     /// Calls `visit` with each node that `id` puts under its host parent.
     pub(crate) fn top_nodes(&self, id: ElementId, visit: impl FnMut(Handle)) {
         self.elements.top_nodes(id, visit);

@@ -1,5 +1,7 @@
 //! Takes an instance from its former place to a new one.
 
+use std::rc::Rc;
+
 use crate::composer::core::Core;
 use crate::composer::pass::Round;
 use crate::composer::scope::{Flags, Marks, ScopeId};
@@ -84,15 +86,16 @@ impl Core {
     }
 
     /// The other composition whose tree has the nodes of an instance, because the move that brought
-    /// it here is not committed.
+    /// it here, alone or inside other content, is not committed.
     fn lender_of(&self, instance: Located) -> Option<UnitId> {
-        let moved = self
-            .ancestry(instance.scope)
-            .find(|&id| self.table[id].marks.contains(Marks::MOVED))?;
-        let moved = self.table.anchor_of(moved);
         let partners = &self.units[instance.unit.index()].changes.partners;
-        let mut partners = partners.iter().filter_map(|ticket| ticket.unit());
-        partners.find(|partner| self.units[partner.index()].changes.moved.contains(&moved))
+        let element = self.table[instance.scope].element.filter(|_| !partners.is_empty())?;
+        let holder = self.outline.ancestry(element).find_map(|outer| {
+            let mut units =
+                partners.iter().filter_map(|ticket| ticket.unit()).chain([instance.unit]);
+            units.find(|id| self.table[self.units[id.index()].root].element == Some(outer))
+        });
+        holder.filter(|&holder| holder != instance.unit)
     }
 
     /// Failed scopes that have changed composition run again, and report to the new one.
@@ -113,7 +116,10 @@ impl Core {
         if giver != taker && unit.phase != Phase::Idle && !unit.ticket.is_disposed() {
             for (one, other) in [(giver, taker), (taker, giver)] {
                 let partner = self.units[other.index()].ticket.clone();
-                self.units[one.index()].changes.partners.push(partner);
+                let partners = &mut self.units[one.index()].changes.partners;
+                if !partners.iter().any(|known| Rc::ptr_eq(known, &partner)) {
+                    partners.push(partner);
+                }
             }
         }
     }
