@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use super::child::Survey;
 use super::core::Core;
 use super::items::ListEdit;
 use super::layout::Entry;
@@ -159,11 +160,13 @@ impl Core {
     /// wait would ask for a frame in vain.
     #[inline(never)]
     fn requeue_blocked(&mut self, in_frame: bool) {
+        let survey = &mut Survey::default();
         for ticket in std::mem::take(&mut self.blocked) {
             let Some(id) = ticket.unit() else { continue };
             let has_no_work = !self.units[id.index()].ready;
             if !in_frame
-                && (self.waits_for_parent(id) || has_no_work && self.waits_for_failed_partner(id))
+                && (self.waits_for_parent(id, survey)
+                    || has_no_work && self.waits_for_failed_partner(id))
             {
                 self.blocked.push(ticket);
                 continue;

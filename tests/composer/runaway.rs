@@ -195,3 +195,15 @@ fn the_popups_that_a_recursion_held_up_open_when_it_is_given_an_end() {
     scene.settle();
     assert_log(&["+1", "+2"]);
 }
+
+#[test]
+fn a_recursion_with_a_popup_at_every_level_ends() {
+    #[composable]
+    fn endless(cx: &mut Cx) {
+        if may_go_on() {
+            portal(cx, |_| {});
+            endless(cx);
+        }
+    }
+    assert_ends_within(SCOPES, endless);
+}

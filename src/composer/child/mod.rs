@@ -6,6 +6,7 @@
 mod context;
 mod handles;
 mod order;
+mod survey;
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -19,6 +20,7 @@ use crate::applier::Applier;
 pub(super) use context::Context;
 pub use handles::{CompositionContext, OwnedComposition};
 pub(super) use order::Turn;
+pub(super) use survey::Survey;
 
 impl<A: Applier> Composer<A> {
     /// Composes `content` under another root of the same tree, as a popup does. It is a child

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Survey;
 use crate::composer::core::Core;
 use crate::composer::scope::ScopeId;
 use crate::composer::ticket::{Ticket, Tie};
@@ -21,20 +22,24 @@ pub(in crate::composer) enum Turn {
 impl Core {
     /// Whether a frame has to pass a composition over.
     #[inline]
-    pub(in crate::composer) fn waits_for_parent(&self, id: UnitId) -> bool {
-        self.units[id.index()].ticket.parent.is_some() && self.turn_of(id) != Turn::Now
+    pub(in crate::composer) fn waits_for_parent(&self, id: UnitId, survey: &mut Survey) -> bool {
+        self.units[id.index()].ticket.parent.is_some() && self.turn_in(survey, id) != Turn::Now
     }
 
     pub(in crate::composer) fn turn_of(&self, id: UnitId) -> Turn {
+        self.turn_in(&mut Survey::default(), id)
+    }
+
+    fn turn_in(&self, survey: &mut Survey, id: UnitId) -> Turn {
         let (mut child, mut turn) = (id, Turn::Now);
         // Of those that leave with `child`: whether `id` is one, and whether another is out of date.
         let (mut is_tied, mut is_behind) = (true, false);
         while let Some(anchor) = self.anchor_above(child) {
             let ticket = &self.units[child.index()].ticket;
-            let (parent, attached) = self.owner_of(anchor);
+            let (parent, attached) = survey.owner_of(self, anchor);
             if !attached
                 || ticket.tie() == Tie::Evicted
-                || self.follows(ticket, anchor) && self.holds_back_changes(parent)
+                || self.follows(ticket, anchor) && survey.holds_back_changes(self, parent)
                 || self.is_new(child) && self.units[parent.index()].ticket.runaway().is_some()
             {
                 return Turn::Later;
@@ -67,10 +72,11 @@ impl Core {
     /// Asks for the layout of each item that has a child waiting for nothing else.
     #[inline(never)]
     pub(in crate::composer) fn schedule_awaited_items(&mut self) {
+        let survey = &mut Survey::default();
         for index in 0..self.blocked.len() {
             if let Some(id) = self.blocked[index].unit()
                 && self.units[id.index()].ready
-                && let Turn::InLayoutOf(item) = self.turn_of(id)
+                && let Turn::InLayoutOf(item) = self.turn_in(survey, id)
             {
                 self.schedule(item);
             }
@@ -104,7 +110,7 @@ impl Core {
     }
 
     /// Whether a composition has changes that the frame under way will not commit.
-    fn holds_back_changes(&self, id: UnitId) -> bool {
+    pub(super) fn holds_back_changes(&self, id: UnitId) -> bool {
         let unit = &self.units[id.index()];
         match unit.phase {
             _ if unit.ticket.is_disposed() => true,

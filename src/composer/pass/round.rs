@@ -82,6 +82,7 @@ impl Core {
             return None;
         }
         self.take_requests();
+        let mut survey = None;
         while let Some(id) = self.first_ready() {
             self.ready.pop();
             let unit = &self.units[id.index()];
@@ -89,7 +90,7 @@ impl Core {
                 .newest
                 .is_some_and(|newest| unit.serial > newest && unit.ticket.parent.is_none());
             let is_child = unit.ticket.parent.is_some();
-            if is_late || is_child && self.waits_for_parent(id) {
+            if is_late || is_child && self.waits_for_parent(id, survey.get_or_insert_default()) {
                 self.blocked.push(unit.ticket.clone());
                 continue;
             }
@@ -106,12 +107,11 @@ impl Core {
     /// The ancestor that has to go before `id`, or else `id`. Age nearly always puts parents first,
     /// but movable content can take a child into a younger composition.
     fn outermost_ready(&self, id: UnitId) -> UnitId {
-        let parent = |&id: &UnitId| Some(self.owner_of(self.anchor_above(id)?).0);
         let is_ready = |id: &UnitId| {
             let Unit { ready, ticket, .. } = &self.units[id.index()];
             *ready && !ticket.is_manual() && !ticket.is_disposed()
         };
-        std::iter::successors(parent(&id), parent).filter(is_ready).last().unwrap_or(id)
+        self.compositions_around(id).filter(is_ready).last().unwrap_or(id)
     }
 
     /// Runs one composition's pass. Returns false if it paused.

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use super::{Ticket, Wishes};
+use crate::composer::child::Turn;
 use crate::composer::core::Core;
 use crate::composer::error::Error;
 use crate::composer::info::Info;
@@ -113,7 +114,7 @@ impl Core {
         std::iter::from_fn(|| self.requests.newcomers.borrow_mut().pop())
             .filter_map(|ticket| ticket.upgrade().filter(|ticket| !ticket.is_disposed())?.unit())
             .find(|&id| {
-                self.units[id.index()].ready && self.is_new(id) && !self.waits_for_parent(id)
+                self.units[id.index()].ready && self.is_new(id) && self.turn_of(id) == Turn::Now
             })
     }
 
