@@ -20,8 +20,8 @@ pub use crate::composer::params::named::{
     Caller, Expected, NamedArguments, default_value, expected, expected_caller,
 };
 pub use crate::composer::params::rule::{
-    ByAddress, ByAddressThenValue, ByValue, Changed, Compares, Lock, Pointer, Probe,
-    Rule, probe, vouched,
+    ByAddress, ByAddressThenValue, ByValue, Changed, Compares, Lock, Pointer, Probe, Rule, probe,
+    vouched,
 };
 pub use crate::composer::params::shared::{Loans, Shared};
 #[cfg(feature = "inspect")]

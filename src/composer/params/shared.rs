@@ -106,7 +106,7 @@ where
         if R::same(kept, value) {
             return false;
         }
-        self.overwrite(&mut params.copies, value, compares);
+        self.overwrite(&mut params.copies, value, R::COMPARES);
         true
     }
 
