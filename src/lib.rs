@@ -60,6 +60,7 @@ mod invariant;
 #[cfg(feature = "live-literals")]
 pub mod live;
 mod pool;
+mod prefetch;
 mod recomposer;
 mod sealed;
 mod slot_table;

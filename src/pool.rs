@@ -8,9 +8,8 @@ use std::collections::BinaryHeap;
 use std::mem;
 use std::ops::{Index, IndexMut};
 
-use prefetch_index::prefetch_index;
-
 use crate::capacity::{self, Headroom};
+use crate::prefetch::prefetch;
 
 const WORD: usize = u64::BITS as usize;
 const NO_WORD: usize = usize::MAX;
@@ -77,11 +76,10 @@ impl<T> Pool<T> {
         self.cells.get(index)?.as_ref()
     }
 
-    /// Starts to load both ends of a cell, which need not exist.
+    /// Starts to load a cell, which need not exist.
     #[inline]
     pub(crate) fn prefetch(&self, index: usize) {
-        prefetch_index(&self.cells, index);
-        prefetch_index(&self.cells, index.wrapping_add(1));
+        prefetch(&self.cells, index, 1);
     }
 
     #[inline]

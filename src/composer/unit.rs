@@ -180,15 +180,17 @@ impl Core {
         }
     }
 
-    #[inline]
-    pub(super) fn set_phase(&mut self, id: UnitId, phase: Phase) {
-        let before = std::mem::replace(&mut self.units[id.index()].phase, phase);
+    #[inline(always)]
+    pub(super) fn set_phase(&mut self, id: UnitId, phase: Phase) -> &mut Unit {
+        let unit = &mut self.units[id.index()];
+        let before = std::mem::replace(&mut unit.phase, phase);
         self.unsettled += usize::from(phase != Phase::Idle);
         self.unsettled -= usize::from(before != Phase::Idle);
+        unit
     }
 
     /// Whether a scope of this composition has failed, and has neither run again nor left.
-    #[inline]
+    #[inline(never)]
     pub(super) fn sleeps_on_failure(&self, id: UnitId) -> bool {
         self.units[id.index()].failed.iter().any(|&anchor| {
             self.live_scope(anchor).is_some_and(|scope| {

@@ -33,6 +33,7 @@ impl Warning {
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Cause { made_at, written_at, type_name } = self.cause;
+        let type_name = type_name();
         write!(
             f,
             "`{}` invalidated itself: at {written_at} it wrote the `{type_name}` made at {made_at}, \

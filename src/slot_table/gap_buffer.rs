@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use prefetch_index::prefetch_index;
+use crate::prefetch::prefetch;
 
 /// A sequence with a movable hole, so that edits near the last edit are cheap.
 ///
@@ -89,7 +89,7 @@ impl<T> GapBuffer<T> {
     #[inline]
     pub(super) fn prefetch(&self) {
         if !self.cells.is_empty() {
-            (0..4).for_each(|position| prefetch_index(&self.cells, position));
+            prefetch(&self.cells, 0, 4);
         }
     }
 

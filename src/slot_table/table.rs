@@ -128,6 +128,12 @@ impl<G, S, D> SlotTable<G, S, D> {
         self.segment(id).parent
     }
 
+    #[inline(always)]
+    pub(crate) fn parent_and_data(&mut self, id: SegmentId) -> (Option<SegmentId>, &mut D) {
+        let segment = self.segment_mut(id);
+        (segment.parent, &mut segment.data)
+    }
+
     /// Orders the segments of one parent, until that parent is next edited.
     #[inline]
     pub(crate) fn sibling_order(&self, id: SegmentId) -> u32 {

@@ -50,7 +50,7 @@ fn a_cause_names_the_state_and_the_write() {
     subscriber.take_invalid(&subscriber.pin(), |_, stale| causes.push(stale));
     let [Stale::Changed(cause)] = causes[..] else { panic!("{causes:?}") };
     assert_eq!(
-        (cause.type_name, cause.made_at.line(), cause.written_at.line()),
+        ((cause.type_name)(), cause.made_at.line(), cause.written_at.line()),
         ("u8", made, written)
     );
 }

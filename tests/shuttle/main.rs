@@ -11,6 +11,8 @@ mod capacity;
     reason = "this is the library's own source, of which the races need a part"
 )]
 mod snapshot;
+#[path = "../../src/prefetch.rs"]
+mod prefetch;
 #[path = "../../src/sorting.rs"]
 mod sorting;
 

@@ -116,25 +116,26 @@ impl Core {
 
     #[inline(always)]
     fn finish_commit(&mut self, id: UnitId) {
-        let unit = &mut self.units[id.index()];
+        let unit = self.set_phase(id, Phase::Idle);
         unit.committing = false;
         if !unit.changes.partners.is_empty() {
             unit.changes.partners.clear();
         }
-        if self.table[unit.root].is(super::scope::Flags::BURIED) {
-            return self.remove_unit(id);
-        }
-        let poisoned = unit.ticket.is_poisoned();
-        if !unit.failed.is_empty() && !poisoned {
+        let (root, poisoned, has_failed) =
+            (unit.root, unit.ticket.is_poisoned(), !unit.failed.is_empty());
+        if self.table[root].is(super::scope::Flags::BURIED) {
+            self.remove_unit(id);
+        } else if poisoned {
+            self.set_phase(id, Phase::Held);
+        } else if has_failed {
+            let unit = &mut self.units[id.index()];
             unit.failed.clear();
             unit.ticket.set_error(None);
         }
-        self.set_phase(id, if poisoned { Phase::Held } else { Phase::Idle });
     }
 
     #[cold]
     fn remove_unit(&mut self, id: UnitId) {
-        self.set_phase(id, Phase::Idle);
         self.units.remove(id.index()).ticket.forget_unit();
         crate::capacity::trim(&mut self.units);
         // Its own entry must not ask for a frame.

@@ -14,12 +14,11 @@ impl Core {
     #[inline]
     pub(in crate::composer) fn close_round(&mut self, round: &Round) {
         for &id in &round.units {
-            self.set_phase(id, Phase::Held);
-            let unit = &mut self.units[id.index()];
-            if !unit.postponed.is_empty() {
-                self.postponed.append(&mut unit.postponed);
-            }
+            let unit = self.set_phase(id, Phase::Held);
             unit.ticket.requeue();
+            if !unit.postponed.is_empty() {
+                self.postponed.append(&mut self.units[id.index()].postponed);
+            }
         }
         if !self.blocked.is_empty() && round.is_frame {
             self.schedule_awaited_items();
@@ -93,7 +92,7 @@ impl Core {
             && !unit.ticket.is_poisoned()
             && !unit.ticket.is_disposed()
             && !self.table[unit.root].has_work()
-            && !self.sleeps_on_failure(id)
+            && (unit.failed.is_empty() || !self.sleeps_on_failure(id))
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::capacity;
 use crate::composer::layout::Table;
-use crate::composer::scope::{Flags, Role, ScopeId};
+use crate::composer::scope::{Flags, Role, Scope, ScopeId};
 use crate::composer::unit::UnitId;
 
 /// The scopes from the root down to the one being visited.
@@ -24,58 +24,80 @@ pub(super) struct Level {
 /// Leads the walk to a scope that has work. Returns its composition, if that is yet to hear of it.
 #[inline(always)]
 pub(super) fn link(table: &mut Table, mut id: ScopeId) -> Option<UnitId> {
-    loop {
-        let (parent, scope) = (table.parent_of(id), &mut table[id]);
-        if scope.is(Flags::LINKED) {
-            return None;
-        }
-        let Some(parent) = parent else {
-            return (scope.role == Role::Root).then_some(scope.unit);
-        };
+    let (mut parent, mut scope) = table.parent_and_data(id);
+    if scope.is(Flags::LINKED) {
+        return None;
+    }
+    while let Some(above) = parent {
         scope.flags |= Flags::LINKED;
         scope.next_due = None;
-        let above = &mut table[parent];
-        let is_reached = above.is(Flags::ACTIVE | Flags::LINKED);
-        if let Some(next) = above.first_due.replace(id) {
+        (parent, scope) = table.parent_and_data(above);
+        if let Some(next) = scope.first_due.replace(id) {
             table[id].next_due = Some(next);
+            scope = &mut table[above];
         }
-        if is_reached {
+        if scope.is(Flags::ACTIVE | Flags::LINKED) {
             return None;
         }
-        id = parent;
+        id = above;
     }
+    (scope.role == Role::Root).then_some(scope.unit)
 }
 
 impl Path {
     #[inline(always)]
-    pub(super) fn push(&mut self, table: &mut Table, scope: ScopeId) -> Level {
-        let flags = &mut table[scope].flags;
-        *flags |= Flags::ACTIVE;
-        let level = Level { scope, queue_start: self.queue.len() as u32 };
-        self.levels.push(level);
-        level
+    pub(super) fn push(&mut self, table: &mut Table, scope: ScopeId) {
+        table[scope].flags |= Flags::ACTIVE;
+        self.levels.push(Level { scope, queue_start: self.queue.len() as u32 });
     }
 
     /// Goes on in document order to the next scope that has work of its own, and returns it.
     /// Without one, it ends up at the level `base`.
     #[inline(never)]
     pub(super) fn advance(&mut self, table: &mut Table, base: usize) -> Option<ScopeId> {
-        let mut level = *self.levels.last()?;
         loop {
-            if let Some(child) = self.next_due_child(table, level) {
-                table[child].flags.remove(Flags::LINKED);
-                let has_work = table[child].is(Flags::WORK);
-                level = self.push(table, child);
-                if has_work {
-                    return Some(child);
+            let level = *self.levels.last()?;
+            let (scope, start) = (&mut table[level.scope], level.queue_start as usize);
+            let mut next = scope.first_due.take();
+            if self.queue.len() > start {
+                next.into_iter().for_each(|first| self.enqueue(table, first, start));
+                next = self.dequeue(start);
+            } else if next.is_none() {
+                if self.levels.len() <= base + 1 {
+                    return None;
                 }
-            } else if self.levels.len() > base + 1 {
                 self.levels.pop();
                 leave(table, level.scope);
-                level = *self.levels.last()?;
-            } else {
+                continue;
+            }
+            if let Some(found) = next.and_then(|first| self.go_down(table, first)) {
+                return Some(found);
+            }
+        }
+    }
+
+    /// Follows the first due child of each level, from a list of them at the innermost one, until a
+    /// scope has work of its own or the links end.
+    #[inline(always)]
+    fn go_down(&mut self, table: &mut Table, mut id: ScopeId) -> Option<ScopeId> {
+        loop {
+            let (parent, scope) = table.parent_and_data(id);
+            if scope.next_due.is_some() {
+                let start = self.queue.len();
+                self.enqueue(table, id, start);
+                id = self.dequeue(start)?;
+                continue;
+            }
+            scope.flags.remove(Flags::LINKED);
+            if !is_still_due(scope, parent) {
                 return None;
             }
+            scope.flags |= Flags::ACTIVE;
+            self.levels.push(Level { scope: id, queue_start: self.queue.len() as u32 });
+            if scope.is(Flags::WORK) {
+                return Some(id);
+            }
+            id = scope.first_due.take()?;
         }
     }
 
@@ -112,14 +134,7 @@ impl Path {
     }
 
     #[inline(always)]
-    fn next_due_child(&mut self, table: &mut Table, level: Level) -> Option<ScopeId> {
-        let start = level.queue_start as usize;
-        if let Some(first) = table[level.scope].first_due.take() {
-            if self.queue.len() == start && table[first].next_due.is_none() {
-                return is_still_due(table, first).then_some(first);
-            }
-            self.enqueue(table, first, start);
-        }
+    fn dequeue(&mut self, start: usize) -> Option<ScopeId> {
         if self.queue.len() > start { self.queue.pop().map(|(_, child)| child) } else { None }
     }
 
@@ -129,10 +144,14 @@ impl Path {
         let sorted = self.queue.len();
         let (mut next, mut last) = (Some(first), 0);
         while let Some(child) = next {
-            next = table[child].next_due;
-            if is_still_due(table, child) {
-                last = last.max(table.sibling_order(child));
-                self.queue.push((table.sibling_order(child), child));
+            let order = table.sibling_order(child);
+            let (parent, scope) = table.parent_and_data(child);
+            next = scope.next_due.take();
+            if is_still_due(scope, parent) {
+                last = last.max(order);
+                self.queue.push((order, child));
+            } else {
+                scope.flags.remove(Flags::LINKED);
             }
         }
         // Only what sorts after the last newcomer has to move: a write usually reaches a near sibling.
@@ -157,12 +176,8 @@ fn relink(table: &mut Table, id: ScopeId) {
     link(table, id);
 }
 
-/// Unlinks a listed child that its caller has since run or removed.
+/// A listed child's caller may have run or removed it since.
 #[inline(always)]
-fn is_still_due(table: &mut Table, child: ScopeId) -> bool {
-    let is_due = table[child].has_work() && table.parent_of(child).is_some();
-    if !is_due {
-        table[child].flags.remove(Flags::LINKED);
-    }
-    is_due
+fn is_still_due(child: &Scope, parent: Option<ScopeId>) -> bool {
+    child.has_work() && parent.is_some()
 }

@@ -70,8 +70,7 @@ impl Core {
         if self.units[id.index()].phase == Phase::Held {
             self.unblock(round.is_frame);
         }
-        self.set_phase(id, Phase::Composing);
-        let unit = &mut self.units[id.index()];
+        let unit = self.set_phase(id, Phase::Composing);
         (unit.ready, unit.stopped) = (false, false);
         round.units.push(id);
     }

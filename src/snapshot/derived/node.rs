@@ -22,8 +22,8 @@ pub(crate) struct DerivedNode {
     /// Always [`walk::refresh`]. Behind a pointer, it is linked only into programs that derive
     /// something.
     pub(super) refresh: fn(&Arc<Self>, Option<&Arc<Evaluation>>, Access) -> DerivedRead,
-    pub(super) rules: &'static Rules,
-    made_at: Place,
+    pub(in crate::snapshot) rules: &'static Rules,
+    pub(in crate::snapshot) made_at: Place,
     /// Unlike its address, this is never used again.
     pub(super) serial: Stamp,
     /// The last evaluation, from whichever snapshot.

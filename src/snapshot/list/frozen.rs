@@ -177,6 +177,18 @@ impl<'a, T> Iterator for ListIter<'a, T> {
         self.next_item().map(|item| &item.value)
     }
 
+    #[inline]
+    fn nth(&mut self, count: usize) -> Option<&'a T> {
+        let in_front = count.min(self.front.len());
+        let in_middle = (count - in_front).min(self.middle.len());
+        self.front = self.front.as_slice()[in_front..].iter();
+        self.middle.start += in_middle;
+        match count - in_front - in_middle {
+            0 => self.next(),
+            in_back => self.back.nth(in_back).map(|item| &item.value),
+        }
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
         let len = self.front.len() + self.middle.len() + self.back.len();
         (len, Some(len))

@@ -114,6 +114,12 @@ impl StateCell {
         }
     }
 
+    /// The rules of the state that users know this cell as.
+    #[inline]
+    pub(crate) fn shown_rules(self: &Arc<Self>) -> &'static Rules {
+        if matches!(self.rules.kind, Kind::Key) { self.map().rules } else { self.rules }
+    }
+
     /// The latest version's stamp, or `BUSY` while it is being replaced.
     #[inline]
     pub(crate) fn latest_stamp(&self) -> Stamp {

@@ -59,6 +59,7 @@ impl ChangedKeys {
 
 impl StateCell {
     /// The map of a key cell.
+    #[inline(never)]
     pub(crate) fn map(self: &Arc<Self>) -> Arc<Self> {
         let key = self.version_at(Stamp::LATEST).value;
         key.with(|key: &Key| key.map.clone())

@@ -11,7 +11,7 @@ use super::{ModeGuard, Observation};
 use crate::capacity::{self, Headroom};
 use crate::snapshot::confined;
 use crate::snapshot::derived::{DerivedNode, DerivedRead};
-use crate::snapshot::info::{Place, StateInfo};
+use crate::snapshot::info::Place;
 use crate::snapshot::store::{Inbox, Notice, Stamp, StateCell};
 use crate::snapshot::view::{Current, Passes, Pin};
 
@@ -31,13 +31,14 @@ pub(crate) enum Stale {
 pub(crate) struct Cause {
     pub(crate) made_at: &'static Location<'static>,
     pub(crate) written_at: &'static Location<'static>,
-    pub(crate) type_name: &'static str,
+    /// Few causes are ever shown, so the name is looked up only then.
+    pub(crate) type_name: fn() -> &'static str,
 }
 
 impl Cause {
     #[inline]
-    fn new(StateInfo { made_at, type_name, .. }: StateInfo, written_at: Place) -> Self {
-        Self { made_at, written_at, type_name }
+    fn of_write(cell: &Arc<StateCell>, written_at: Place) -> Self {
+        Self { made_at: cell.made_at, written_at, type_name: cell.shown_rules().type_name }
     }
 
     #[inline]
@@ -145,15 +146,19 @@ impl Subscriber {
         visible: impl Fn(&Arc<StateCell>) -> Stamp,
         mut listener: impl Listener,
     ) {
-        let mut behind = Behind::new();
+        let mut behind = None::<Behind>;
         let (mut notices, mut graph) = (self.0.notices.borrow_mut(), self.0.graph.borrow_mut());
         if self.0.inbox.has_notices() {
             self.0.inbox.take(&mut notices);
         }
         graph.next_round(time);
-        for &Notice { slot, likely_reader, written_at } in notices.iter() {
-            listener.prefetch(likely_reader);
-            graph.prefetch(likely_reader);
+        let mut coming = notices.iter();
+        for &Notice { slot, written_at, .. } in notices.iter() {
+            // Two for each one that is reported, so that loading soon runs well ahead.
+            for notice in coming.by_ref().take(2) {
+                listener.prefetch(notice.likely_reader);
+                graph.prefetch(notice.likely_reader);
+            }
             let Some(cell) = graph.cell(slot) else {
                 continue;
             };
@@ -161,16 +166,18 @@ impl Subscriber {
             if stamp > time {
                 stamp = committed(visible(cell), || time);
                 if cell.latest_stamp() > stamp {
-                    behind.push(cell.clone());
+                    behind.get_or_insert_default().push(cell.clone());
                 }
             }
-            let cause = Cause::new(cell.info(), written_at);
+            let cause = Cause::of_write(cell, written_at);
             let change = Change { slot, stamp, written_at };
             graph.invalidate(change, |reader, direct| listener.report(reader, cause.stale(direct)));
         }
         capacity::recycle(&mut notices);
         drop((notices, graph));
-        self.remind_all(behind);
+        if let Some(behind) = behind {
+            self.remind_all(behind);
+        }
     }
 
     #[inline]
@@ -188,7 +195,7 @@ impl Subscriber {
         // Newest first: a reader that hears of a state's last write need not hear of the others.
         for write in writes.iter().rev() {
             if graph.holds(write.slot, &write.cell) {
-                let cause = Cause::new(write.cell.info(), write.written_at);
+                let cause = Cause::of_write(&write.cell, write.written_at);
                 let change =
                     Change { slot: write.slot, stamp: write.stamp, written_at: write.written_at };
                 graph.invalidate(change, |reader, direct| report(reader, cause.stale(direct)));
@@ -216,7 +223,8 @@ impl Subscriber {
         for edge in edges {
             let read = edge.node.peek();
             if !edge.node.is_same_result(&edge.result, &read.result) {
-                return Some(Cause::new(edge.node.info(), edge.written_at));
+                let (made_at, type_name) = (edge.node.made_at, edge.node.rules.type_name);
+                return Some(Cause { made_at, written_at: edge.written_at, type_name });
             }
             let mut released = Released::default();
             let behind = self.0.graph.borrow_mut().repoint(&edge, &read, &mut released);

@@ -77,7 +77,7 @@ pub struct Write {
 
 impl Write {
     pub(crate) fn of(cause: snapshot::Cause) -> Self {
-        Self { type_name: cause.type_name, made_at: cause.made_at, written_at: cause.written_at }
+        Self { type_name: (cause.type_name)(), made_at: cause.made_at, written_at: cause.written_at }
     }
 }
 
@@ -91,7 +91,7 @@ impl Cause {
             (Subject::INVALIDATOR, Self::Invalidated(cause.written_at)),
             (Subject::BOUNDARY, Self::Boundary),
         ];
-        let signal = (signals.iter()).find(|(subject, _)| subject.name() == cause.type_name);
+        let signal = (signals.iter()).find(|(subject, _)| subject.name() == (cause.type_name)());
         signal.map_or(Self::State(Write::of(cause)), |&(_, cause)| cause)
     }
 }

@@ -17,13 +17,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
-use prefetch_index::prefetch_index;
 use slab::Slab;
 use smallvec::SmallVec;
 
 use self::derived::DerivedSource;
 use super::Reader;
 use crate::capacity;
+use crate::prefetch::prefetch;
 use crate::snapshot::info::{Place, StateId};
 use crate::snapshot::store::{InboxId, Stamp, StateCell, Version, Watcher};
 use crate::snapshot::value::Shared;
@@ -177,6 +177,15 @@ impl Graph {
     #[inline]
     pub(crate) fn track_cell(&mut self, reader: Reader, cell: &Arc<StateCell>, seen: Stamp) {
         let expected = self.expected(reader);
+        // Most cells have one reader, whose edge holds the cell itself.
+        if let Some(edge) = self.edges.get_mut(expected as usize)
+            && let Source::Cell { cell: held, recent } = &mut edge.source
+            && Arc::ptr_eq(held, cell)
+        {
+            (*recent, edge.seen) = (expected, seen);
+            self.readers[reader as usize].cursor = expected;
+            return;
+        }
         let slot = self.slot_of(expected);
         if self.holds(slot, cell) {
             self.confirm(reader, slot, expected, seen);
@@ -263,7 +272,7 @@ impl Graph {
     /// Starts to load what a reader's run will need.
     #[inline]
     pub(crate) fn prefetch(&self, reader: Reader) {
-        prefetch_index(&self.readers, reader as usize);
+        prefetch(&self.readers, reader as usize, 1);
     }
 
     /// Starts a batch of `invalidate` calls, in which each derived source is passed only once.
