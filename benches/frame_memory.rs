@@ -49,4 +49,10 @@ fn main() {
     check("items", |cx, ids, counter| {
         cx.items(ids, |id| *id, clone!(counter, move |cx, id| row(cx, *id, &counter)));
     });
+    check("a loop, and a footer that is made after it", |cx, ids, counter| {
+        ids.read().iter().for_each(|&id| cx.key(id, |cx| row(cx, id, counter)));
+        if counter.get() > 0 {
+            (0..10).for_each(|id| cx.key(id, |cx| row(cx, id, counter)));
+        }
+    });
 }

@@ -29,7 +29,7 @@ impl<A: Applier> Nodes<A> {
 
     #[inline(never)]
     pub(crate) fn add(&mut self, node: A::Node) -> Handle {
-        Handle(self.0.insert_with(|| node))
+        Handle(self.0.insert_with(|| node).get())
     }
 
     #[inline]

@@ -6,11 +6,10 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use slab::Slab;
 use smallvec::SmallVec;
 
 use super::{Applier, Insertions, Move, Permutation, Removals};
-use crate::capacity;
+use crate::pool::Pool;
 
 /// A list with room for this many children or fewer is not worth shrinking.
 const KEPT_CHILDREN: usize = 1024;
@@ -18,7 +17,7 @@ const KEPT_CHILDREN: usize = 1024;
 /// A handle to a node of a [`Tree`]. It does not name a later node that takes the same place.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId {
-    index: u32,
+    index: NonZeroU32,
     serial: NonZeroU32,
 }
 
@@ -56,21 +55,21 @@ struct Entry<T> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Tree<T> {
-    entries: Slab<Entry<T>>,
+    entries: Pool<Entry<T>>,
     next_serial: NonZeroU32,
 }
 
 impl<T> Tree<T> {
     /// Makes a tree whose only node is a root with this value.
     pub fn new(root: T) -> Self {
-        let mut tree = Self { entries: Slab::new(), next_serial: NonZeroU32::MIN };
+        let mut tree = Self { entries: Pool::default(), next_serial: NonZeroU32::MIN };
         tree.add(root);
         tree
     }
 
     /// The node that the tree was made with.
     pub fn root(&self) -> NodeId {
-        NodeId { index: 0, serial: NonZeroU32::MIN }
+        NodeId { index: NonZeroU32::MIN, serial: NonZeroU32::MIN }
     }
 
     /// Makes a node that is not attached to any parent yet.
@@ -79,12 +78,10 @@ impl<T> Tree<T> {
     ///
     /// If the tree already holds 2³² nodes.
     pub fn add(&mut self, value: T) -> NodeId {
-        let index =
-            u32::try_from(self.entries.vacant_key()).expect("a tree holds 2^32 nodes at most");
         let serial = self.next_serial;
         self.next_serial = serial.checked_add(1).unwrap_or(NonZeroU32::MIN);
-        self.entries.insert(Entry { value, serial, parent: None, children: SmallVec::new() });
-        NodeId { index, serial }
+        let entry = || Entry { value, serial, parent: None, children: SmallVec::new() };
+        NodeId { index: self.entries.insert_with(entry), serial }
     }
 
     /// The number of nodes that are not released, attached or not, the root included.
@@ -144,12 +141,12 @@ impl<T> Tree<T> {
     }
 
     fn find(&self, node: NodeId) -> Option<&Entry<T>> {
-        let entry = self.entries.get(node.index as usize)?;
+        let entry = self.entries.get(node.index.get() as usize)?;
         (entry.serial == node.serial).then_some(entry)
     }
 
     fn find_mut(&mut self, node: NodeId) -> Option<&mut Entry<T>> {
-        let entry = self.entries.get_mut(node.index as usize)?;
+        let entry = self.entries.get_mut(node.index.get() as usize)?;
         (entry.serial == node.serial).then_some(entry)
     }
 
@@ -258,10 +255,10 @@ impl<T: 'static> Applier for Tree<T> {
 
     fn release(&mut self, &node: &NodeId) {
         self.assert_detached(node, "release");
-        self.entries.remove(node.index as usize);
+        self.entries.remove(node.index.get() as usize);
     }
 
     fn end_changes(&mut self) {
-        capacity::trim(&mut self.entries);
+        self.entries.trim();
     }
 }

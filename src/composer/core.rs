@@ -84,7 +84,7 @@ impl Core {
             subscriber,
             runtime,
             requests,
-            cursor: Cursor { segment: ScopeId::from_index(0), index: 0, end: 0 },
+            cursor: Cursor { segment: ScopeId::FIRST, index: 0, end: 0 },
             unclaimed: None,
             env: Rc::default(),
             marks: Marks::empty(),

@@ -10,7 +10,7 @@ use crate::invariant::BrokenInvariant;
 
 /// The segment that holds the top level: the first that a table makes.
 pub(super) fn top_level() -> SegmentId {
-    SegmentId::from_index(0)
+    SegmentId::FIRST
 }
 
 impl<G, S> SlotTable<G, S> {

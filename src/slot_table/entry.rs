@@ -2,17 +2,20 @@ use std::num::NonZeroU32;
 
 /// Names a live segment. It is reused once the segment is freed; an `Anchor` is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SegmentId(NonZeroU32);
+pub(crate) struct SegmentId(pub(super) NonZeroU32);
 
 impl SegmentId {
+    /// That of the first segment that a table makes.
+    pub(crate) const FIRST: Self = Self(NonZeroU32::MIN);
+
     #[inline]
     pub(crate) fn from_index(index: u32) -> Self {
-        Self(NonZeroU32::MIN.saturating_add(index))
+        NonZeroU32::new(index).map_or(Self::FIRST, Self)
     }
 
     #[inline]
     pub(crate) fn index(self) -> usize {
-        self.0.get() as usize - 1
+        self.0.get() as usize
     }
 }
 

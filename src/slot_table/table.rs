@@ -86,7 +86,7 @@ impl<G, S, D> SlotTable<G, S, D> {
         self.created += 1;
         let (entries, serial) = (GapBuffer::with_capacity(capacity), self.created);
         let segment = || Segment { entries, parent: None, position: 0, serial, data: data() };
-        SegmentId::from_index(self.segments.insert_with(segment))
+        SegmentId(self.segments.insert_with(segment))
     }
 
     /// Drops the entries of a segment that is about to be freed, last first. After a panic in a

@@ -93,3 +93,30 @@ fn edits_and_failures_between_slices_lose_no_row_and_no_state() {
     }
     assert!(failures > 0);
 }
+
+#[test]
+fn content_that_was_made_after_a_long_list_goes_on_working_once_that_is_cleared() {
+    let (rows, clicks) = (State::new(12_000), State::new(0));
+    let content = clone!(rows, clicks, move |cx: &mut Cx, ()| {
+        (0..rows.get()).for_each(|id| cx.key(id, |cx| row(cx, id)));
+        footer(cx, &clicks);
+    });
+    let mut scene = Scene::new((), content);
+    for (step, len) in (1..).zip([0, 3, 100, 0, 30_000, 2, 0]) {
+        rows.set(len);
+        scene.frame();
+        clicks.set(step);
+        scene.frame();
+        assert_eq!(scene.text(), joined((0..len).chain(0..=step)));
+    }
+}
+
+#[composable]
+fn row(cx: &mut Cx, id: u32) {
+    text(cx, id);
+}
+
+#[composable]
+fn footer(cx: &mut Cx, clicks: &State<u32>) {
+    (0..=clicks.get()).for_each(|id| row(cx, id));
+}

@@ -4,6 +4,8 @@
 #[expect(dead_code, reason = "the snapshot system uses a part of it")]
 #[path = "../../src/capacity.rs"]
 mod capacity;
+#[path = "../../src/prefetch.rs"]
+mod prefetch;
 #[expect(
     unused,
     unnameable_types,
@@ -11,8 +13,6 @@ mod capacity;
     reason = "this is the library's own source, of which the races need a part"
 )]
 mod snapshot;
-#[path = "../../src/prefetch.rs"]
-mod prefetch;
 #[path = "../../src/sorting.rs"]
 mod sorting;
 

@@ -32,7 +32,7 @@ pub(crate) struct ElementId(NonZeroU32);
 impl ElementId {
     #[inline]
     fn index(self) -> usize {
-        self.0.get() as usize - 1
+        self.0.get() as usize
     }
 }
 
@@ -165,7 +165,7 @@ impl Outline {
 impl Elements {
     #[inline(always)]
     fn add(&mut self, kind: Kind, handle_or_weight: u32) -> ElementId {
-        let index = self.0.insert_with(|| Element {
+        ElementId(self.0.insert_with(|| Element {
             parent: None,
             next: None,
             first: None,
@@ -175,8 +175,7 @@ impl Elements {
             children: 0,
             height: 0,
             marked: false,
-        });
-        ElementId(NonZeroU32::MIN.saturating_add(index))
+        }))
     }
 
     /// The next element in document order below `root`, without stepping into `id`.

@@ -77,7 +77,11 @@ pub struct Write {
 
 impl Write {
     pub(crate) fn of(cause: snapshot::Cause) -> Self {
-        Self { type_name: (cause.type_name)(), made_at: cause.made_at, written_at: cause.written_at }
+        Self {
+            type_name: (cause.type_name)(),
+            made_at: cause.made_at,
+            written_at: cause.written_at,
+        }
     }
 }
 
