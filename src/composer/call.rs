@@ -27,35 +27,51 @@ impl Core {
         create: impl FnOnce(&mut Params, Args) -> B,
         update: impl FnOnce(&mut Params, &mut B, Args) -> bool,
     ) -> ScopeId {
-        self.declare_with_closures((site, ClosureTypes::NONE, info), args, create, update)
+        self.declare_call((site, ClosureTypes::NONE, info), args, create, update).0
     }
 
+    /// [`declare`](Self::declare) and [`call`](Self::call) in one, which spares a skipped call a
+    /// second look at its scope.
     #[inline]
-    pub(super) fn declare_with_closures<Args, B: Body>(
+    pub(super) fn declare_and_call<Args, B: Body>(
+        &mut self,
+        identity: (Site, ClosureTypes, &'static Info),
+        args: Args,
+        create: impl FnOnce(&mut Params, Args) -> B,
+        update: impl FnOnce(&mut Params, &mut B, Args) -> bool,
+    ) {
+        let (id, is_settled) = self.declare_call(identity, args, create, update);
+        self.finish_call(id, is_settled);
+    }
+
+    /// Also returns whether the scope is settled.
+    #[inline(always)]
+    fn declare_call<Args, B: Body>(
         &mut self,
         (site, closures, info): (Site, ClosureTypes, &'static Info),
         args: Args,
         create: impl FnOnce(&mut Params, Args) -> B,
         update: impl FnOnce(&mut Params, &mut B, Args) -> bool,
-    ) -> ScopeId {
+    ) -> (ScopeId, bool) {
         let mut candidate = self.scope_at_cursor(site, closures);
         loop {
             if let Some(id) = candidate
-                && let Scope { body: Some(body), flags, .. } = &mut self.table[id]
-                && let Some(body) = body.downcast_mut()
+                && let scope = &mut self.table[id]
+                && let Some(body) = scope.body.as_mut().and_then(Erased::downcast_mut)
             {
                 // If `update` unwinds halfway, the arguments must not pass for unchanged next time.
-                let before = *flags;
-                *flags |= Flags::STALE;
-                if !update(&mut self.params, body, args) {
-                    *flags = before;
+                let before = scope.flags;
+                scope.flags |= Flags::STALE;
+                if update(&mut self.params, body, args) {
+                    return (id, false);
                 }
-                return id;
+                scope.flags = before;
+                return (id, scope.is_settled_in(&self.env));
             }
             candidate = self.seek_scope(site, closures, const { &TypeId::of::<B>() });
             if candidate.is_none() {
                 let body = create(&mut self.params, args);
-                return self.insert_scope(site, closures, info, Erased::new(body));
+                return (self.insert_scope(site, closures, info, Erased::new(body)), false);
             }
         }
     }
@@ -116,19 +132,19 @@ impl Core {
     /// Steps past the scope at the cursor, and does the work that it has, or leaves that for later.
     #[inline(never)]
     pub(super) fn call(&mut self, id: ScopeId) {
-        let scope = &self.table[id];
-        if scope.is(Flags::STALE)
-            || scope.has_work()
-            || !Rc::ptr_eq(&scope.env, &self.env)
-            || self.subscriber.has_own_writes()
-        {
+        self.finish_call(id, self.table[id].is_settled_in(&self.env));
+    }
+
+    #[inline(always)]
+    fn finish_call(&mut self, id: ScopeId, is_settled: bool) {
+        if !is_settled || self.subscriber.has_own_writes() {
             return self.call_with_work(id);
         }
         self.cursor.index += 1;
         self.note_call(id);
     }
 
-    /// Apart from [`call`](Self::call), so that a skipped call saves no registers.
+    /// Kept out of line, so that a skipped call saves no registers.
     #[inline(never)]
     fn call_with_work(&mut self, id: ScopeId) {
         if self.step_past(id) {

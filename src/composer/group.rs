@@ -50,6 +50,15 @@ impl Core {
         self.step_out(opened);
     }
 
+    /// Like [`close`](Self::close), where the content is known to have returned.
+    #[inline(never)]
+    fn close_on_return(&mut self, opened: Opened) {
+        if self.pass.has_unwound() || !self.has_no_candidates() {
+            return self.close_with_leftovers(opened);
+        }
+        self.step_out(opened);
+    }
+
     /// Apart from [`close`](Self::close), so that the usual case saves no registers.
     #[inline(never)]
     fn close_with_leftovers(&mut self, opened: Opened) {
@@ -159,7 +168,7 @@ impl<A> Composer<A> {
     #[track_caller]
     #[inline]
     pub fn group<R>(&mut self, content: impl FnOnce(&mut Self) -> R) -> R {
-        content(&mut self.__branch(Location::caller(), PLAIN))
+        self.__branch(Location::caller(), PLAIN).around(content)
     }
 
     /// Runs `content` in a group identified by `key`. When siblings change order, their state and
@@ -187,10 +196,10 @@ impl<A> Composer<A> {
     ) -> R {
         let site = Location::caller();
         if !cfg!(feature = "serde") {
-            return content(&mut self.keyed_group(site, key));
+            return self.keyed_group(site, key).around(content);
         }
         let label = self.core.label(&key);
-        self.keyed_group(site, key).under_key(site, label, content)
+        self.keyed_group(site, key).around(|cx| cx.under_key(site, label, content))
     }
 
     /// Opens the group of `key`, which does not become part of the key path.
@@ -220,7 +229,7 @@ impl<A> Composer<A> {
         let (site, label) = (Location::caller(), self.core.label(key));
         let opened = self.core.open_keyed::<Q::Owned, Q>(site, key);
         let opened = opened.unwrap_or_else(|| self.core.open_new_keyed(site, key.to_owned()));
-        Group::new(self, opened).under_key(site, label, content)
+        Group::new(self, opened).around(|cx| cx.under_key(site, label, content))
     }
 
     #[doc(hidden)]
@@ -249,6 +258,17 @@ impl<'a, A> Group<'a, A> {
     #[inline]
     pub(super) fn new(cx: &'a mut Composer<A>, opened: Opened) -> Self {
         Self { cx, opened: ManuallyDrop::new(Some(opened)), is_call: false }
+    }
+
+    /// Runs `content` in a group that is not a call's, and closes it.
+    #[inline(always)]
+    pub(super) fn around<R>(self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
+        let result = content(self.cx);
+        let Self { cx, opened, .. } = &mut *ManuallyDrop::new(self);
+        if let Some(opened) = opened.take() {
+            cx.core.close_on_return(opened);
+        }
+        result
     }
 
     /// The index of the group's own entry in the running scope.

@@ -96,6 +96,7 @@ impl Core {
             }
             _ => {}
         }
+        std::hint::cold_path();
         self.seek_further(fingerprint, matcher)
     }
 

@@ -235,7 +235,7 @@ impl<A: Applier> NodeBuilder<'_, A> {
     #[inline]
     pub fn children<R>(mut self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
         self.group.core.check_stack();
-        content(&mut self.group)
+        self.group.around(content)
     }
 }
 

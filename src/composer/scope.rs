@@ -156,6 +156,12 @@ impl Scope {
         self.is(Flags::WORK) || self.first_due.is_some()
     }
 
+    /// Whether a call from `env` may pass it by.
+    #[inline(always)]
+    pub(super) fn is_settled_in(&self, env: &Rc<Env>) -> bool {
+        !self.is(Flags::STALE) && !self.has_work() && Rc::ptr_eq(&self.env, env)
+    }
+
     #[inline]
     pub(super) fn body<B: Body>(&self) -> Option<&B> {
         self.body.as_ref()?.downcast_ref()

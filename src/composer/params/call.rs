@@ -51,13 +51,12 @@ pub fn call<A: 'static, Args: Argument>(
         let mut call = cx.__inline(site, info);
         return run_inline(&mut call.keyed_group(site, closures), site, args, body);
     }
-    let scope = cx.core.declare_with_closures(
+    cx.core.declare_and_call(
         (site, closures, info),
         args,
         |params, args| Function { kept: args.keep(params), body, tree: PhantomData::<fn(&mut A)> },
         |params, function, args| args.update(params, &mut function.kept),
     );
-    cx.core.call(scope);
 }
 
 /// The other arguments are kept as ever, so that closures have handles and the body has one form.

@@ -4,9 +4,9 @@ use crate::composer::core::Core;
 use crate::composer::scope::ScopeId;
 
 /// Past this much stack, restartable calls are deferred to the outermost walk.
-const DEFER_AT_BYTES: usize = 128 * 1024;
+const DEFER_AT_BYTES: isize = 128 * 1024;
 /// Inline calls cannot be deferred. This leaves room for user code on a stack of 1 MiB.
-const MAX_STACK_BYTES: usize = 768 * 1024;
+const MAX_STACK_BYTES: isize = 768 * 1024;
 const MAX_DEPTH: usize = 250_000;
 const MAX_COMPOSITIONS: usize = 1000;
 
@@ -45,8 +45,9 @@ impl Core {
     }
 
     #[inline(always)]
-    fn stack_used(&self) -> usize {
-        stack_address().abs_diff(self.pass.stack_start)
+    fn stack_used(&self) -> isize {
+        // Stacks grow downwards on every target that Rust has.
+        self.pass.stack_start.wrapping_sub(stack_address()).cast_signed()
     }
 
     #[cold]

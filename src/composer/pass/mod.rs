@@ -47,7 +47,13 @@ impl Pass {
     /// If not, a guard that closes has nothing to note.
     #[inline(always)]
     pub(super) fn may_be_unwinding(&self) -> bool {
-        std::thread::panicking() || self.unwinding.is_some()
+        std::thread::panicking() || self.has_unwound()
+    }
+
+    /// Whether a guard has noted a panic that the runtime has yet to catch.
+    #[inline(always)]
+    pub(super) fn has_unwound(&self) -> bool {
+        self.unwinding.is_some()
     }
 }
 

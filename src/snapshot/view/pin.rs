@@ -14,6 +14,8 @@ use crate::snapshot::store::{Author, InboxId, Lease, OwnWrite, Stamp, StateCell}
 pub(crate) struct Passes {
     /// Used for every pin that does not overlap with another, so that a frame allocates nothing.
     reused: Rc<Pass>,
+    /// That of every pass, one load nearer.
+    own_writes: Rc<RefCell<Vec<OwnWrite>>>,
 }
 
 struct Pass {
@@ -55,12 +57,12 @@ impl Pass {
 impl Passes {
     pub(crate) fn new(inbox: InboxId) -> Self {
         let reused = Pass::closed(inbox, Rc::default());
-        Self { reused }
+        Self { own_writes: reused.own_writes.clone(), reused }
     }
 
     #[inline]
     pub(crate) fn own_writes(&self) -> &RefCell<Vec<OwnWrite>> {
-        &self.reused.own_writes
+        &self.own_writes
     }
 
     #[inline]
