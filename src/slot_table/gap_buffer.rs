@@ -89,7 +89,7 @@ impl<T> GapBuffer<T> {
     #[inline]
     pub(super) fn prefetch(&self) {
         if !self.cells.is_empty() {
-            prefetch(&self.cells, 0, 4);
+            prefetch(&self.cells, 0, 5);
         }
     }
 

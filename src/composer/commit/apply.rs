@@ -149,7 +149,10 @@ impl Core {
         if staging {
             self.outline.begin_staging();
         }
-        for &anchor in &touched {
+        for (index, &anchor) in touched.iter().enumerate() {
+            if let Some(next) = touched.get(index + 2).and_then(|&next| self.table.resolve(next)) {
+                self.table.prefetch_entries(next);
+            }
             if let Some(scope) = self.live_scope(anchor) {
                 self.commit_scope(scope, tree, aftermath);
             }

@@ -83,7 +83,10 @@ impl Core {
             Stale::Changed(_) => Flags::MUST_RUN,
             Stale::Maybe => Flags::DOUBTFUL,
         };
-        self.table.prefetch_entries(id);
+        // The walk loads the entries of the others shortly before it needs them.
+        if self.ready.is_empty() {
+            self.table.prefetch_entries(id);
+        }
         self.link(id);
     }
 

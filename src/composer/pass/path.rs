@@ -61,7 +61,7 @@ impl Path {
             let mut next = scope.first_due.take();
             if self.queue.len() > start {
                 next.into_iter().for_each(|first| self.enqueue(table, first, start));
-                next = self.dequeue(start);
+                next = self.dequeue(table, start);
             } else if next.is_none() {
                 if self.levels.len() <= base + 1 {
                     return None;
@@ -85,7 +85,7 @@ impl Path {
             if scope.next_due.is_some() {
                 let start = self.queue.len();
                 self.enqueue(table, id, start);
-                id = self.dequeue(start)?;
+                id = self.dequeue(table, start)?;
                 continue;
             }
             scope.flags.remove(Flags::LINKED);
@@ -134,7 +134,11 @@ impl Path {
     }
 
     #[inline(always)]
-    fn dequeue(&mut self, start: usize) -> Option<ScopeId> {
+    fn dequeue(&mut self, table: &Table, start: usize) -> Option<ScopeId> {
+        if let [.., (_, later), (_, next), _] = self.queue[..] {
+            table.prefetch(later);
+            table.prefetch_entries(next);
+        }
         if self.queue.len() > start { self.queue.pop().map(|(_, child)| child) } else { None }
     }
 
