@@ -18,6 +18,7 @@ mod long_lists;
 mod memo;
 mod movable;
 mod nodes;
+mod owned;
 mod paused;
 mod portal;
 mod properties;

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
+use crate::applier::Applier;
 use crate::composer::core::Core;
 use crate::composer::env::Env;
 use crate::composer::info::{Info, Site};
@@ -23,7 +24,9 @@ pub(in crate::composer) struct Context {
     env: LatestCell<Rc<Env>>,
     /// How many compositions are around its children.
     pub(in crate::composer) depth: usize,
-    pub(super) target: Rc<Target>,
+    /// Weak, because a host keeps contexts and subcomposers in its nodes, and an owned tree would
+    /// then keep itself alive.
+    target: Weak<Target>,
     pub(in crate::composer) runtime: Weak<Runtime>,
     /// The children that leave in the same commit as the anchor. Some may be gone.
     dependants: RefCell<Vec<Weak<Ticket>>>,
@@ -52,9 +55,22 @@ impl Context {
         Ticket::new(site, self.runtime.clone(), target, mount, Some(self.clone()))
     }
 
+    /// The ticket of a child on the same tree. If that tree is gone, no runtime takes it up.
+    pub(super) fn same_tree_ticket<A: Applier>(
+        self: &Rc<Self>,
+        site: Site,
+        mount: Mount,
+    ) -> Rc<Ticket> {
+        match self.target.upgrade() {
+            Some(target) => self.ticket(site, target, mount),
+            None => Ticket::new(site, Weak::new(), Target::new::<A>(None), mount, None),
+        }
+    }
+
     /// The ticket of a child, on the same tree, that cannot outlive the anchor.
     pub(in crate::composer) fn dependant(self: &Rc<Self>, site: Site, mount: Mount) -> Rc<Ticket> {
-        let ticket = self.ticket(site, self.target.clone(), mount);
+        let target = self.target.upgrade().expect("the anchor's composition keeps its tree");
+        let ticket = self.ticket(site, target, mount);
         ticket.set_tie(Tie::Dependant);
         let mut dependants = self.dependants.borrow_mut();
         if dependants.len() == dependants.capacity() {
@@ -93,7 +109,7 @@ impl Body for ContextBody {
 impl Core {
     pub(in crate::composer) fn context(&mut self, site: Site) -> Rc<Context> {
         let ticket = &self.units[self.pass.unit.index()].ticket;
-        let (target, depth) = (ticket.target.clone(), ticket.depth() + 1);
+        let (target, depth) = (Rc::downgrade(&ticket.target), ticket.depth() + 1);
         self.check_nesting(depth);
         let (anchor, env, runtime) =
             (self.table.anchor_of(self.scope()), self.env.clone(), self.runtime.clone());

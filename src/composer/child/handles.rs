@@ -25,7 +25,7 @@ pub struct CompositionContext<A> {
 
 impl<A: Applier> CompositionContext<A> {
     /// Starts a child on the same tree, under another root. If it is called while the parent
-    /// composes, both are committed together.
+    /// composes, both are committed together. On an owned tree that is gone, it never runs.
     #[track_caller]
     pub fn compose(
         &self,
@@ -33,10 +33,7 @@ impl<A: Applier> CompositionContext<A> {
         content: impl FnMut(&mut Composer<A>) + 'static,
     ) -> Composition<A> {
         let mount = Mount::Root(Box::new(root));
-        Composition::start(
-            self.context.ticket(Location::caller(), self.context.target.clone(), mount),
-            content,
-        )
+        Composition::start(self.context.same_tree_ticket::<A>(Location::caller(), mount), content)
     }
 
     /// Starts a child on a tree of its own, of any type.
