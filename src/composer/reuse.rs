@@ -10,12 +10,22 @@ use super::input::Input;
 use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Reuse, Slot};
 use super::scope::{Flags, Marks, Role, ScopeId, reader};
 
+/// What content is reset for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reset {
+    ToDeactivate,
+    /// It runs before the commit, and may let go of movable content. So that is reset only when its
+    /// place is called again.
+    ToReuse,
+}
+
 impl<A> Composer<A> {
     /// Runs `content` as if it were new whenever `key` differs, but keeps its nodes: remembered
     /// values are made again, effects restart, and every `set` runs. This is cheaper than
     /// [`key`](Self::key), which makes new nodes too.
     ///
     /// See [`NodeBuilder::reusable`](crate::NodeBuilder::reusable) for which nodes are kept.
+    /// [Movable](crate::Movable) content is reset too, unless it moves elsewhere in that frame.
     #[track_caller]
     pub fn reusable<K: Input + Hash, R>(
         &mut self,
@@ -31,7 +41,7 @@ impl<A> Composer<A> {
         self.core.slot(site, is_current).or_insert_with(|| key.keep());
         let cx = &mut *self.__branch(site, 0);
         if changed {
-            cx.core.reset_open_group();
+            cx.core.reset_open_group(Reset::ToReuse);
         }
         cx.under_key(site, cx.core.label(&key), content)
     }
@@ -42,28 +52,29 @@ impl<A> Composer<A> {
     #[track_caller]
     pub fn active(&mut self, active: bool, content: impl FnOnce(&mut Self)) {
         let site = Location::caller();
-        let was_active = std::mem::replace(self.core.remembered(site, || false), active);
+        // If the slot itself was reset, the movable content in here has yet to be.
+        let was_active = std::mem::replace(self.core.remembered(site, || true), active);
         let cx = &mut *self.__branch(site, 0);
         if active {
             return content(cx);
         }
         if was_active {
-            cx.core.reset_open_group();
+            cx.core.reset_open_group(Reset::ToDeactivate);
         }
         cx.core.cursor.index = cx.core.cursor.end;
     }
 }
 
 impl Core {
-    fn reset_open_group(&mut self) {
+    fn reset_open_group(&mut self, reset: Reset) {
         let mut scopes = smallvec::SmallVec::new();
         self.reset_entries(self.scope(), self.cursor.index..self.cursor.end, &mut scopes);
-        self.reset_scopes(scopes);
+        self.reset_scopes(scopes, reset);
     }
 
     /// Resets a scope and all below it. They sleep until they are called again.
-    pub(super) fn reset_scope(&mut self, id: ScopeId) {
-        self.reset_scopes(smallvec::smallvec![id]);
+    pub(super) fn reset_scope(&mut self, id: ScopeId, reset: Reset) {
+        self.reset_scopes(smallvec::smallvec![id], reset);
     }
 
     /// Keeps a scope from running until it is called, and from being skipped then.
@@ -77,14 +88,16 @@ impl Core {
         }
     }
 
-    fn reset_scopes(&mut self, mut scopes: Worklist) {
+    fn reset_scopes(&mut self, mut scopes: Worklist, reset: Reset) {
         while let Some(id) = scopes.pop() {
             self.make_dormant(id);
             if self.table[id].role == Role::Context {
                 self.evict_dependants(id);
             }
             self.subscriber.forget(reader(id));
-            self.reset_entries(id, 0..self.table.len_of(id), &mut scopes);
+            if !(reset == Reset::ToReuse && self.is_place(id)) {
+                self.reset_entries(id, 0..self.table.len_of(id), &mut scopes);
+            }
         }
     }
 

@@ -358,3 +358,52 @@ fn a_frame_end_callback_follows_moves_and_the_end_of_unclaimed_content() {
     assert_eq!(scene.show(1), "row, column[video#1]");
     assert_log(&["-unclaimed", "end"]);
 }
+
+#[test]
+fn content_keeps_its_state_when_it_moves_out_of_reused_content() {
+    let video = video();
+    let mut scene = Scene::new(0, move |cx, page| {
+        cx.reusable(page, |cx| column(cx, |cx| place_if(cx, page == 0, &video)));
+        place_if(cx, page == 1, &video);
+    });
+    assert_eq!(scene.show(1), "column, video#1");
+    assert_eq!(scene.show(0), "column[video#1]");
+    assert_log(&[]);
+}
+
+#[test]
+fn content_keeps_its_state_when_it_moves_out_of_a_reused_composition() {
+    let video = video();
+    let mut scene = Scene::new(false, clone!(video, move |cx, here| place_if(cx, here, &video)));
+    let page = |here| clone!(video, move |cx: &mut Cx| place_if(cx, here, &video));
+    let side = scene.compose_side(page(true));
+    scene.frame();
+    side.set_content_with_reuse(page(false)).unwrap();
+    assert_eq!(scene.show(true), "video#1");
+    assert_log(&["+video"]);
+}
+
+#[test]
+fn content_that_stays_in_reused_content_is_reset_with_it() {
+    let (inner, state) = (video(), State::new(0));
+    let outer = Movable::new(move |cx: &mut Cx, ()| cx.place(&inner, ()));
+    let content = clone!(state, move |cx: &mut Cx, (page, active)| {
+        cx.reusable(page, |cx| {
+            fragile(cx, &state);
+            cx.active(active, |cx| cx.place(&outer, ()));
+        });
+    });
+    let mut scene = Scene::new((0, true), content);
+    assert_eq!(scene.show((1, true)), "0, video#2");
+    assert_log(&["-video", "+video"]);
+
+    // The pass that resets does not get as far as the place.
+    state.set(-1);
+    scene.fail((2, true));
+    state.set(0);
+    assert_eq!(scene.shown(), "0, video#3");
+    assert_log(&["-video", "+video"]);
+
+    scene.show((3, false));
+    assert_log(&["-video"]);
+}

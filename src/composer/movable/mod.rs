@@ -22,7 +22,8 @@ type Content<A, P> = dyn Fn(&mut Composer<A>, &P);
 ///
 /// When it leaves one place and appears at another in the same frame, in the same composition or
 /// not, its remembered values, effects and nodes go with it, in one commit. In several places at
-/// once it is several instances.
+/// once it is several instances. A place in [inactive](Composer::active) content keeps its instance,
+/// and the items of a [`Subcomposer`](crate::Subcomposer), which commit one by one, exchange none.
 ///
 /// ```
 /// # use reprise::prelude::*;

@@ -9,6 +9,7 @@ use crate::composer::core::Core;
 use crate::composer::env::Env;
 use crate::composer::info::{Info, Site};
 use crate::composer::layout::{Entry, Table};
+use crate::composer::reuse::Reset;
 use crate::composer::scope::{Body, ScopeId};
 use crate::slot_table::Anchor;
 
@@ -46,13 +47,29 @@ impl Core {
         movable: &Movable<A, P>,
         argument: P,
     ) {
+        // A reset empties this slot, and is the only thing that does.
+        let slot = self.lasting_slot::<()>(site);
+        let is_reset = slot.is_vacant();
+        slot.or_insert_with(|| ());
         let id = self.declare(
             (site, &PLACE),
             argument,
-            |_, argument| Place { movable: movable.clone(), argument, settled: None },
-            |_, place, argument| replace_if_different(&mut place.argument, &argument),
+            |_, argument| Place {
+                movable: movable.clone(),
+                argument,
+                settled: None,
+                is_reset: false,
+            },
+            |_, place, argument| {
+                place.is_reset |= is_reset;
+                replace_if_different(&mut place.argument, &argument)
+            },
         );
         self.call(id);
+    }
+
+    pub(in crate::composer) fn is_place(&self, id: ScopeId) -> bool {
+        std::ptr::eq(self.table[id].info, &PLACE)
     }
 
     /// Whether a new place has to wait for the end of the passes. Once one does so do the rest,
@@ -77,6 +94,8 @@ struct Place<A, P> {
     /// Its own environment when it last called an instance, and the one that it gave that. The
     /// instance itself would not do: it may have been elsewhere since.
     settled: Option<(Rc<Env>, Rc<Env>)>,
+    /// Whether its next run has to pass a reset on to the instance.
+    is_reset: bool,
 }
 
 impl<A, P> Place<A, P> {
@@ -95,6 +114,9 @@ impl<A: 'static, P: Clone + PartialEq + 'static> Body for Place<A, P> {
     fn run(&mut self, core: &mut Core) {
         let (instances, env) = (&self.movable.instances, core.env.clone());
         let present = core.cursor.peek(&core.table).and_then(Entry::link);
+        if let (true, Some(instance)) = (std::mem::take(&mut self.is_reset), present) {
+            core.reset_scope(instance, Reset::ToReuse);
+        }
         match present {
             Some(id) if self.suits(id, core) => core.env = core.table[id].env.clone(),
             None if core.must_wait_for(instances) => {

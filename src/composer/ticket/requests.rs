@@ -11,6 +11,7 @@ use crate::composer::error::Error;
 use crate::composer::info::Info;
 use crate::composer::layout::{Entry, Slot};
 use crate::composer::params::Staged;
+use crate::composer::reuse::Reset;
 use crate::composer::runtime::Parent;
 use crate::composer::scope::{Flags, Role, Scope};
 use crate::composer::tools::Why;
@@ -142,7 +143,7 @@ impl Core {
         let Wishes { content, reset, run, retry } = ticket.wishes.take();
         self.pass.unit = id;
         if reset {
-            self.reset_scope(root);
+            self.reset_scope(root, if run { Reset::ToReuse } else { Reset::ToDeactivate });
             self.schedule(id);
         }
         if let Some(former) = content.and_then(|content| self.table[root].body.replace(content)) {
