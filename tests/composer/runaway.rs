@@ -10,6 +10,7 @@ thread_local! {
 
 /// A little more than it takes to reach each limit once.
 const SCOPES: u32 = 260_000;
+const SCOPES_NEAR_THE_LIMIT: u32 = 21_000;
 const INLINE_CALLS: u32 = 20_000;
 const COMPOSITIONS: u32 = 1100;
 
@@ -48,6 +49,15 @@ fn assert_ends_within(runs: u32, content: fn(&mut Cx)) {
     assert_ran_away(&caught.take());
 }
 
+/// Starts `content` 20,000 scopes short of the limit, since plain levels cost far less than its own.
+fn near_the_limit(cx: &mut Cx, content: fn(&mut Cx)) {
+    #[composable]
+    fn level(cx: &mut Cx, left: u32, content: fn(&mut Cx)) {
+        if left > 0 { level(cx, left - 1, content) } else { content(cx) }
+    }
+    level(cx, 230_000, content);
+}
+
 #[composable]
 fn endless(cx: &mut Cx) {
     if may_go_on() {
@@ -81,7 +91,7 @@ fn boundaries_that_recur_with_a_composable_pass_its_error_on() {
             cx.boundary(endless, |cx, _| endless(cx));
         }
     }
-    assert_ends_within(SCOPES, endless);
+    assert_ends_within(SCOPES_NEAR_THE_LIMIT, |cx| near_the_limit(cx, endless));
 }
 
 #[test]
@@ -205,5 +215,5 @@ fn a_recursion_with_a_popup_at_every_level_ends() {
             endless(cx);
         }
     }
-    assert_ends_within(SCOPES, endless);
+    assert_ends_within(SCOPES_NEAR_THE_LIMIT, |cx| near_the_limit(cx, endless));
 }
