@@ -14,6 +14,7 @@ use super::layout::{
     self, Entry, NO_FINGERPRINT, NodeMarks, NodeStatus, PropertyStatus, Reuse, Slot,
 };
 use super::layout::{fingerprint, same_site};
+use super::scope::Marks;
 use crate::applier::{self, Applier, Handle};
 use crate::erased::{Erased, Widen};
 
@@ -287,7 +288,8 @@ impl Core {
         {
             node.status = NodeStatus::ToReuse;
         }
-        self.touch();
+        // Listed now, so that the host hears of it before the node's bindings are committed.
+        self.mark_changed(self.scope(), Marks::TOUCHED);
     }
 
     fn open_new_node(

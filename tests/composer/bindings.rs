@@ -51,3 +51,15 @@ fn a_binding_that_fails_when_it_is_new_wakes_for_its_own_input() {
     assert_eq!(scene.shown(), "|, end");
     assert_log(&["set 1"]);
 }
+
+#[test]
+fn a_node_hears_of_its_reuse_before_its_bound_property_is_set() {
+    let state = State::new(2);
+    let content =
+        clone!(state, move |cx: &mut Cx, active| cx.active(active, |cx| gauge(cx, &state)));
+    let mut scene = Scene::new(true, content);
+    scene.show(false);
+    state.set(4);
+    scene.show(true);
+    scene.assert_ops(&["deactivate |", "reuse |", "set | to ||"]);
+}
