@@ -120,3 +120,21 @@ fn row(cx: &mut Cx, id: u32) {
 fn footer(cx: &mut Cx, clicks: &State<u32>) {
     (0..=clicks.get()).for_each(|id| row(cx, id));
 }
+
+fn a_failed_row_sleeps_though_its_list_has_rows_left_to_add() {
+    let (list, state) = (StateList::new(), State::new(-1));
+    let content = clone!(list, state, move |cx: &mut Cx, ()| {
+        let row = clone!(state, move |cx: &mut Cx, &id: &u32| match id {
+            3 => fragile(cx, &state),
+            _ => text(cx, id),
+        });
+        cx.items(&list, |id| *id, row);
+    });
+    let mut scene = Scene::new((), content);
+    list.extend(0..2000);
+    slice(&mut scene, usize::MAX).unwrap_err();
+    scene.assert_idle();
+    state.set(3);
+    assert!(slice(&mut scene, usize::MAX).unwrap());
+    assert_eq!(scene.text(), joined(0..2000));
+}

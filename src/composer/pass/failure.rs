@@ -192,7 +192,11 @@ impl Core {
     pub(super) fn hold_back(&mut self, failure: Failure) {
         let Failure { error, boundary, culprit, interrupted } = failure;
         // An input of it or of its callers that has changed since it failed would not wake it again.
-        let is_out_of_date = self.ancestry(culprit).any(|scope| self.table[scope].is(Flags::WORK));
+        // A list that is due only because it has rows left to add is not stale.
+        let is_out_of_date = self.ancestry(culprit).any(|scope| {
+            let flags = self.table[scope].flags;
+            flags.contains(Flags::MUST_RUN) || flags.contains(Flags::DOUBTFUL)
+        });
         for scope in interrupted.into_iter().filter(|&scope| scope != culprit) {
             self.force(scope, Why::Interrupted);
         }
