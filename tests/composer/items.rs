@@ -130,3 +130,25 @@ fn a_removed_row_does_not_run_and_a_failed_one_holds_the_edit_back() {
     states[0].set(4);
     assert_eq!(scene.shown(), "4, 3");
 }
+
+#[test]
+fn a_panic_in_a_key_leaves_no_row_with_the_locals_of_that_pass() {
+    static THEME: Local<char> = Local::new(|| 'a').into_static();
+    thread_local!(static BROKEN: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    fn rows(cx: &mut Cx, list: &StateList<u32>) {
+        let key_of = |&id: &u32| if id == 1 && BROKEN.get() { panic!("no key") } else { id };
+        cx.items(list, key_of, |cx, _| {
+            let theme = cx.local(&THEME);
+            text(cx, theme);
+        });
+    }
+    let list = StateList::from_iter(0..2);
+    let mut scene = Scene::new(false, move |cx, themed| match themed {
+        true => cx.provide(&THEME, 'b', |cx| rows(cx, &list)),
+        false => rows(cx, &list),
+    });
+    BROKEN.set(true);
+    scene.fail(true);
+    BROKEN.set(false);
+    assert_eq!(scene.show(false), "a, a");
+}

@@ -132,7 +132,8 @@ where
 {
     fn run(&mut self, core: &mut Core) {
         let (list, elements) = (core.scope(), self.list.read());
-        let rerun_all = !self.rows_env.as_ref().is_some_and(|env| Rc::ptr_eq(env, &core.env));
+        // After a panic some rows may have been handed one environment, and the rest another.
+        let rerun_all = !self.rows_env.take().is_some_and(|env| Rc::ptr_eq(&env, &core.env));
         let shown = self.shown.take().filter(|_| !rerun_all);
         let mut rows = Rows { core, list, site: self.site };
         let (mut draft, declared) = self.draft(&rows, &elements, shown.as_ref());
