@@ -68,6 +68,8 @@ pub(crate) struct Core {
     pub(super) hasher: foldhash::fast::RandomState,
     #[expect(clippy::vec_box, reason = "the boxes themselves are what is pooled")]
     pub(super) spare_unclaimed: Vec<Box<Unclaimed>>,
+    /// For scopes that never run, and so must keep no local alive.
+    pub(super) bare_env: Rc<Env>,
     pub(super) size_hints: SizeHints,
     pub(super) builder: Builder,
 }
@@ -105,6 +107,7 @@ impl Core {
             tools: Tools::default(),
             hasher: foldhash::fast::RandomState::default(),
             spare_unclaimed: Vec::new(),
+            bare_env: Rc::default(),
             size_hints: SizeHints::default(),
             builder: Builder::default(),
         }

@@ -26,6 +26,19 @@ fn bystander(cx: &mut Cx) {
 }
 
 #[test]
+fn a_long_list_lets_go_of_a_local_that_was_replaced() {
+    static SHEET: Local<std::rc::Rc<u32>> = Local::new(Default::default).into_static();
+    let (list, sheets) = (StateList::from_iter(0..100), [1, 2].map(std::rc::Rc::new));
+    let former = std::rc::Rc::downgrade(&sheets[0]);
+    let mut scene = Scene::new(0, move |cx, at: usize| {
+        let rows = |cx: &mut Cx| cx.items(&list, |id| *id, |cx, id: &u32| text(cx, id));
+        cx.provide(&SHEET, sheets[at].clone(), rows);
+    });
+    scene.show(1);
+    assert_eq!(former.strong_count(), 1);
+}
+
+#[test]
 fn a_read_gets_the_nearest_provider_also_on_a_restart() {
     #[composable]
     fn restarts(cx: &mut Cx, inner: &State<i32>) {

@@ -142,7 +142,7 @@ impl Rows<'_> {
     }
 
     fn create_chunk(&mut self, capacity: usize) -> ScopeId {
-        let mut scope = Scope::new(&CHUNK, self.core.env.clone(), None, Role::Chunk);
+        let mut scope = Scope::new(&CHUNK, self.core.bare_env.clone(), None, Role::Chunk);
         scope.marks |= Marks::BRANCHING;
         self.core.table.create(capacity, scope)
     }
