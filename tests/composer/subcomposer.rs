@@ -471,3 +471,24 @@ fn the_failed_popup_of_an_item_sleeps_and_recovers_in_a_layout() {
     assert_eq!(scene.side_text(), "1");
     scene.assert_idle();
 }
+
+#[test]
+fn a_boundary_shows_the_failure_of_a_prefetch_only_if_it_recurs_in_a_layout() {
+    for (value, expected) in [(1, "1, 1"), (-1, "negative")] {
+        let (list, state) = (Out::<List>::new(), State::new(-1));
+        let content = clone!(list, move |cx: &mut Cx, ()| {
+            cx.boundary(
+                |cx| list.put(cx.subcomposer()),
+                |cx, caught| text(cx, caught.error().message()),
+            );
+        });
+        let (mut scene, list) = (Scene::new((), content), list.take());
+        list.prefetch(1, reading(&state), || false).unwrap_err();
+        assert!(!list.prefetch(2, reading(&state), || true).unwrap());
+        assert_eq!(scene.shown(), "");
+        state.set(value);
+        try_lay_out(&mut scene, &list, &[1, 2], |_| reading(&state)).unwrap();
+        scene.settle();
+        assert_eq!(scene.text(), expected);
+    }
+}

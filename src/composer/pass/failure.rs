@@ -209,6 +209,7 @@ impl Core {
             unit.ticket.retry();
         }
         // A boundary here is one of a parent composition.
+        let boundary = boundary.filter(|_| !unit.ticket.is_prefetched());
         self.errors.extend(Boundary::offer(boundary, error));
     }
 

@@ -169,6 +169,7 @@ impl<A: Applier, K: Hash + Eq + 'static> Subcomposer<A, K> {
         let Some(ticket) = items.prefetch(key, content, &self.0) else {
             return Ok(true);
         };
+        ticket.set_prefetched(true);
         let progress = runtime.compose_now(&ticket, Some(&mut should_pause));
         runtime.hand_back();
         Ok(progress? != Progress::Paused)

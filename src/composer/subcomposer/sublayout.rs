@@ -42,7 +42,9 @@ impl<'a, A: Applier, K: Hash + Eq + 'static> Sublayout<'a, A, K> {
         let previous = self.placed.last().cloned();
         self.placed.push(ticket.clone());
         // A failure on the prefetch's old snapshot counts only if it recurs in the present.
-        if was_prefetched && self.runtime.finish_own_round(&ticket).is_err() {
+        if was_prefetched {
+            _ = self.runtime.finish_own_round(&ticket);
+            ticket.set_prefetched(false);
             ticket.retry();
         }
         if let Some(content) = content {

@@ -56,6 +56,7 @@ pub(super) struct Ticket {
     pub(super) parent: Option<Rc<Context>>,
     unit: Cell<Option<UnitId>>,
     manual: Cell<bool>,
+    prefetched: Cell<bool>,
     tie: Cell<Tie>,
     disposed: Cell<bool>,
     queued: Cell<bool>,
@@ -107,6 +108,7 @@ impl Ticket {
             mount,
             parent,
             unit: Cell::new(None),
+            prefetched: Cell::new(false),
             tie: Cell::new(Tie::Free),
             disposed: Cell::new(false),
             queued: Cell::new(false),
@@ -140,6 +142,15 @@ impl Ticket {
 
     pub(super) fn set_manual(&self, manual: bool) {
         self.manual.set(manual);
+    }
+
+    /// Whether it is an item that no layout has asked for, so that no boundary may show its failure.
+    pub(super) fn is_prefetched(&self) -> bool {
+        self.prefetched.get()
+    }
+
+    pub(super) fn set_prefetched(&self, prefetched: bool) {
+        self.prefetched.set(prefetched);
     }
 
     pub(super) fn tie(&self) -> Tie {
