@@ -102,12 +102,20 @@ impl Runtime {
             round.is_frame = true;
             core.take_invalidations(Some(round.pin.insert(self.subscriber.pin())));
         }
+        if let Some(newest) = round.newest {
+            core.take_requests();
+            round
+                .late
+                .extend(Some(newest + 1..core.units_made + 1).filter(|late| !late.is_empty()));
+        }
         if !core.advance(&mut round, should_pause) {
-            round.newest.get_or_insert(core.units_made);
+            core.take_requests();
+            round.newest = Some(core.units_made);
             core.frame = Some(round);
             return core.take_errors(0).map(|()| false);
         }
         if round.newest.take().is_some() {
+            round.late.clear();
             core.unblock(false);
         }
         let pin = round.pin.take().filter(|_| present.is_some());

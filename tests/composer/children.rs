@@ -240,3 +240,22 @@ fn a_failed_child_names_its_parents_and_does_not_hold_them_back() {
     assert_eq!(stack(&scene.fail(1)), ["fragile", "content", "context", "menu", "content"]);
     assert_eq!([scene.text(), scene.side_text()], ["1", "0"]);
 }
+
+#[test]
+fn children_that_start_between_slices_do_not_keep_a_frame_from_ending() {
+    let context = Out::new();
+    let content = clone!(context, move |cx: &mut Cx, n: i32| {
+        context.put(cx.context());
+        stateful(cx, &n.to_string());
+    });
+    let (mut scene, context, mut toasts) = (Scene::new(0, content), context.take(), Vec::new());
+    scene.input.set(1);
+    assert!((0..100).any(|_| {
+        let root = scene.parts().1.add_root("toast");
+        toasts.push(context.compose(root, |cx| watch(cx, "toast")));
+        !scene.slice()
+    }));
+    assert_eq!(scene.text(), "1#1");
+    scene.settle();
+    assert_eq!(take_log().len(), toasts.len());
+}

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::mem;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::limits::stack_address;
@@ -21,9 +22,11 @@ pub(in crate::composer) struct Round {
     pub(in crate::composer) unfinished: Vec<UnitId>,
     /// Whether this is a frame's round, which every ready composition joins.
     pub(in crate::composer) is_frame: bool,
-    /// Once a frame has paused: the serial of the newest composition then. Those that the host starts
-    /// later wait for the next round, or a stream of them would keep this one from ending.
+    /// While a frame is paused: the serial of the newest composition then. Those that start between
+    /// slices wait for the next round, or a stream of them would keep this one from ending.
     pub(in crate::composer) newest: Option<u64>,
+    /// Their serials, in ascending order.
+    pub(in crate::composer) late: Vec<Range<u64>>,
 }
 
 impl Core {
@@ -85,9 +88,8 @@ impl Core {
         while let Some(id) = self.first_ready() {
             self.ready.pop();
             let unit = &self.units[id.index()];
-            let is_late = round
-                .newest
-                .is_some_and(|newest| unit.serial > newest && unit.ticket.parent.is_none());
+            let gap = round.late.partition_point(|late| late.end <= unit.serial);
+            let is_late = round.late.get(gap).is_some_and(|late| late.contains(&unit.serial));
             let is_child = unit.ticket.parent.is_some();
             if is_late || is_child && self.waits_for_parent(id, survey.get_or_insert_default()) {
                 self.blocked.push(unit.ticket.clone());
