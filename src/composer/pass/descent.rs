@@ -49,7 +49,8 @@ impl Core {
         self.pass.path.push(&mut self.table, id);
         let visiting = Visiting { core: self, base };
         visiting.core.run_if_needed(id);
-        if visiting.core.table[id].first_due.is_some() {
+        // While calls are deferred, a walk from here would go all the way down only to come back.
+        if visiting.core.table[id].first_due.is_some() && !visiting.core.pass.deferring {
             visiting.core.descend(base, None);
         }
         // The same as dropping it, without the call.
