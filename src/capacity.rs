@@ -85,9 +85,25 @@ impl Headroom {
             Self::Ample { waiting } => {
                 let is_due =
                     spare < waiting.max(len / 8) && len > KEPT_BYTES / 2 / size_of::<T>().max(1);
-                (is_due && cfg!(target_pointer_width = "64")).then(|| growth(len).max(Self::AMPLE))
+                (is_due && cfg!(target_pointer_width = "64"))
+                    .then(|| growth(len).max(Self::AMPLE).max(2 * waiting))
             }
             Self::Usual => (capacity > Self::AMPLE && spare > 2 * growth(len)).then(|| growth(len)),
         }
+    }
+}
+
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use super::Headroom;
+
+    #[test]
+    fn a_table_is_not_moved_for_each_entry_while_millions_of_scopes_wait() {
+        let (mut table, headroom) = (vec![0_u8; 200_000], Headroom::Ample { waiting: 2_000_000 });
+        headroom.give_vec(&mut table);
+        let capacity = table.capacity();
+        table.push(0);
+        headroom.give_vec(&mut table);
+        assert_eq!(table.capacity(), capacity);
     }
 }
