@@ -77,7 +77,7 @@ impl Core {
         mem::forget(evaluating);
         self.take_own_writes();
         observation.end();
-        drop(watched);
+        watched.end();
         if has_changed {
             self.mark_changed(id, Marks::TOUCHED);
         }

@@ -207,7 +207,7 @@ impl Core {
         }
         running.core.take_own_writes();
         observation.end();
-        drop(watched);
+        watched.end();
         running.finish();
     }
 

@@ -66,7 +66,7 @@ bitflags::bitflags! {
         const MUST_RUN = Self::STALE.bits() | Self::DUE.bits();
     }
 
-    /// What runs have left in a scope's entries for a commit to find.
+    /// What runs have left behind, mostly for a commit to find.
     #[derive(Clone, Copy, PartialEq, Eq)]
     pub(super) struct Marks: u8 {
         /// Something is pending.
@@ -77,6 +77,8 @@ bitflags::bitflags! {
         const BRANCHING = 1 << 2;
         /// It is movable content whose element is still under its former parent.
         const MOVED = 1 << 3;
+        /// Its last run wrote an input of a derived state that it had read.
+        const WROTE_INPUT = 1 << 4;
 
         const CHANGED = Self::TOUCHED.bits() | Self::RESTRUCTURED.bits();
     }
@@ -148,6 +150,7 @@ impl Scope {
     #[inline]
     pub(super) fn begin_run(&mut self) {
         self.flags = (self.flags - Flags::WORK - Flags::FAILED - Flags::DORMANT) | Flags::STALE;
+        self.marks.remove(Marks::WROTE_INPUT);
     }
 
     /// Whether a pass has anything to do here or below.

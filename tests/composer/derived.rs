@@ -81,3 +81,13 @@ fn a_reader_that_is_spared_a_run_follows_the_new_inputs() {
     right.set(false);
     assert_eq!(scene.shown(), "false");
 }
+
+#[test]
+fn a_scope_that_writes_the_input_of_a_derived_state_that_it_read_is_reported() {
+    let count = State::new(0);
+    let doubled = Derived::new(clone!(count, move || count.get() * 2));
+    let (mut scene, line) = (Scene::new((), move |_, ()| count.set(doubled.get() + 1)), line!());
+    scene.frame();
+    let warnings = scene.recomposer().take_warnings();
+    assert_eq!(Vec::from_iter(warnings.iter().map(|it| it.written_at().line())), [line]);
+}

@@ -121,6 +121,7 @@ fn footer(cx: &mut Cx, clicks: &State<u32>) {
     (0..=clicks.get()).for_each(|id| row(cx, id));
 }
 
+#[test]
 fn a_failed_row_sleeps_though_its_list_has_rows_left_to_add() {
     let (list, state) = (StateList::new(), State::new(-1));
     let content = clone!(list, state, move |cx: &mut Cx, ()| {

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::ShouldPause;
 use crate::capacity::Headroom;
 use crate::composer::core::Core;
-use crate::composer::scope::{Flags, Role, ScopeId, reader};
+use crate::composer::scope::{Flags, Marks, Role, ScopeId, reader};
 use crate::composer::tools::Why;
 
 /// Takes the path back to where a call found it, also when the callee unwinds.
@@ -150,6 +150,11 @@ impl Core {
         catch_unwind(AssertUnwindSafe(|| {
             let cause = self.subscriber.revalidate(reader(id));
             self.note_revalidated(id, cause);
+            let scope = &mut self.table[id];
+            if let Some(cause) = cause.filter(|_| scope.marks.contains(Marks::WROTE_INPUT)) {
+                self.warnings.wrote_what_it_read(scope.info, cause);
+            }
+            scope.marks.remove(Marks::WROTE_INPUT);
             cause.is_some()
         }))
         .unwrap_or(true)

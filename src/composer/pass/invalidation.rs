@@ -5,7 +5,7 @@ use std::mem;
 use super::path;
 use crate::composer::core::Core;
 use crate::composer::layout::Entry;
-use crate::composer::scope::{Flags, Role, ScopeId, scope_of};
+use crate::composer::scope::{Flags, Marks, Role, ScopeId, scope_of};
 use crate::composer::tools::Why;
 use crate::composer::unit::{Phase, UnitId};
 use crate::snapshot::{Listener, Pin, Reader, Stale};
@@ -61,10 +61,12 @@ impl Core {
         let writer = self.pass.path.levels.last().map(|level| level.scope);
         self.subscriber.clone().take_own_writes(|reader, stale| {
             let id = scope_of(reader);
-            if let Stale::Changed(cause) = stale
-                && writer == Some(id)
-            {
-                self.warnings.wrote_what_it_read(self.table[id].info, cause);
+            match stale {
+                _ if writer != Some(id) => {}
+                Stale::Changed(cause) => {
+                    self.warnings.wrote_what_it_read(self.table[id].info, cause)
+                }
+                Stale::Maybe => self.table[id].marks |= Marks::WROTE_INPUT,
             }
             self.invalidate(id, stale);
         });

@@ -53,6 +53,11 @@ pub(super) struct Watched {
     _span: crate::trace::Span,
 }
 
+impl Watched {
+    #[inline(always)]
+    pub(super) fn end(self) {}
+}
+
 impl Core {
     /// `flags` are those that the scope had when it was found to be due.
     #[inline(always)]
