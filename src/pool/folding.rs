@@ -56,14 +56,19 @@ impl<T> Pool<T> {
         }
         let indices = self.indices();
         match size_to_fold(&indices, self.cells.len() / 2) {
-            Some(size) => self.lay_out(&indices, size),
+            Some(size) => {
+                self.lay_out(&indices, size);
+                self.free_spare_room();
+            }
             None => self.strays.failed_with = Some(self.len),
         }
     }
 
-    /// Gives more cells to a folded pool that is full.
+    /// Gives more cells to a folded pool that is full, or unfolds it if fewer are enough for that.
     pub(super) fn loosen(&mut self) {
-        self.lay_out(&self.indices(), self.cells.len() * 4);
+        let (indices, size) = (self.indices(), self.cells.len());
+        let unfolded = indices.iter().fold(size, |end, index| end.max(index + 1));
+        self.lay_out(&indices, unfolded.min(size * 4));
     }
 
     /// In the order of the cells.
@@ -72,11 +77,14 @@ impl<T> Pool<T> {
         used.map(|cell| self.strays.index_in(cell)).collect()
     }
 
+    /// Works in place, so that a pool keeps its headroom. No value moves to a cell that one leaves.
     fn lay_out(&mut self, indices: &[usize], size: usize) {
-        let former = mem::replace(&mut self.cells, iter::repeat_with(|| None).take(size).collect());
-        for (value, index) in former.into_iter().flatten().zip(indices) {
-            self.cells[index % size] = Some(value);
+        self.cells.reserve_exact(size.saturating_sub(self.cells.len()));
+        self.cells.resize_with(size.max(self.cells.len()), || None);
+        for index in indices {
+            self.cells.swap(index & self.mask, index % size);
         }
+        self.cells.truncate(size);
         self.strays = Strays::of(indices, size);
         self.mask = if self.strays.indices.is_empty() { UNFOLDED } else { size - 1 };
         self.vacancies = Vacancies::default();

@@ -110,17 +110,23 @@ impl<T> Pool<T> {
     /// Gives back the memory of a pool that is mostly vacant.
     #[inline]
     pub(crate) fn trim(&mut self) {
-        if capacity::is_wasteful::<T>(self.len, self.cells.capacity()) {
+        if self.is_wasteful() {
             self.shrink();
         }
     }
 
+    /// Headroom does not count: it is untouched, and a paused pass would only reserve it again.
+    #[inline]
+    fn is_wasteful(&self) -> bool {
+        capacity::is_wasteful::<T>(self.len, self.cells.len())
+    }
+
     #[cold]
     fn shrink(&mut self) {
-        if self.mask == UNFOLDED {
+        if self.mask == UNFOLDED && matches!(self.cells.last(), Some(None)) {
             self.drop_vacant_end();
         }
-        if capacity::is_wasteful::<T>(self.len, self.cells.capacity()) {
+        if self.is_wasteful() {
             self.fold();
         }
     }
@@ -130,9 +136,13 @@ impl<T> Pool<T> {
         self.cells.truncate(end);
         self.vacancies.truncate(end);
         if end < self.cells.capacity() / 2 {
-            self.cells = self.cells.drain(..).collect();
-            self.vacancies.shrink();
+            self.free_spare_room();
         }
+    }
+
+    fn free_spare_room(&mut self) {
+        self.cells = self.cells.drain(..).collect();
+        self.vacancies.shrink();
     }
 }
 

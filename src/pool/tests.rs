@@ -63,3 +63,43 @@ fn trimming_frees_what_lies_between_the_first_values_and_the_last() {
     assert_eq!(pool.cells.capacity(), 64);
     assert!((1..=10).chain(5091..=5100).all(|index| pool[index][0] == index as u32));
 }
+
+/// Ten values at each end of `len` indices, in 64 cells.
+fn folded_pool_of(len: u32) -> Pool<Value> {
+    let mut pool = pool_of(len);
+    (11..=len as usize - 10).for_each(|index| _ = pool.remove(index));
+    pool.trim();
+    assert_eq!(pool.cells.len(), 64);
+    pool
+}
+
+#[test]
+fn a_folded_pool_grows_no_further_than_it_takes_to_unfold() {
+    let mut pool = folded_pool_of(5100);
+    (0..5000).for_each(|value| _ = insert(&mut pool, value));
+    assert_eq!((pool.mask, pool.cells.capacity()), (UNFOLDED, 5101));
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_folded_pool_grows_into_its_headroom() {
+    let mut pool = Pool::default();
+    (0..1_000_000).for_each(|value| _ = pool.insert_with(|| value));
+    (20_000..990_000).for_each(|index| _ = pool.remove(index));
+    pool.trim();
+    assert_ne!(pool.mask, UNFOLDED);
+    pool.set_headroom(crate::capacity::Headroom::Ample { waiting: 1 });
+    let reserved = (pool.cells.as_ptr(), pool.cells.capacity());
+    (0..900_000).for_each(|value| _ = pool.insert_with(|| value));
+    assert_eq!((pool.cells.as_ptr(), pool.cells.capacity()), reserved);
+}
+
+#[test]
+fn a_pool_that_cannot_fold_keeps_its_headroom() {
+    let mut pool = pool_of(4097);
+    (2..4097).for_each(|index| _ = pool.remove(index));
+    pool.trim();
+    pool.cells.reserve_exact(10_000);
+    pool.trim();
+    assert_eq!((pool.cells.len(), pool.cells.capacity()), (4098, 14_098));
+}

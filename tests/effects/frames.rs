@@ -80,3 +80,29 @@ fn a_failed_pass_keeps_its_writes_and_its_tree_and_recovers() {
     host.frame();
     assert_eq!(host.text(), "2");
 }
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn frames_between_the_slices_of_a_paused_composition_do_not_move_the_table() {
+    #[composable]
+    fn empty<A: 'static>(cx: &mut Composer<A>) {}
+
+    let is_shown = State::new(true);
+    let mut host = Host::new(with!(is_shown => move |cx| {
+        if is_shown.get() {
+            empty(cx);
+        }
+    }));
+    let (recomposer, tree) = host.parts();
+    let rows = |cx: &mut Composer<_>| (0..5000).for_each(|_| empty(cx));
+    let mut paused = recomposer.compose(tree.add_root("rows"), rows).pause();
+    assert!(!paused.resume(|| true).unwrap());
+    let allocated = allocation_counter::measure(|| {
+        for _ in 0..10 {
+            is_shown.update(|is_shown| *is_shown ^= true);
+            host.frame();
+            assert!(!paused.resume(|| true).unwrap());
+        }
+    });
+    assert!(allocated.bytes_total < 100_000, "{allocated:?}");
+}
