@@ -205,7 +205,6 @@ impl<G, S> SlotWriter<'_, G, S> {
         let (data, segment, mut content) = self.take_group()?;
         // Values drop only once the table is whole, since a destructor may panic.
         let mut doomed: Vec<_> = content.iter().filter_map(Entry::link).chain(segment).collect();
-        let mut freed = 0;
         while let Some(segment) = doomed.pop() {
             let len = self.table.len_of(segment);
             self.table.remove_at(segment, 0, len, |entry| {
@@ -213,11 +212,8 @@ impl<G, S> SlotWriter<'_, G, S> {
                 content.push(entry);
             });
             self.table.free(segment);
-            freed += 1;
         }
-        if freed > self.table.segments.len() {
-            self.table.trim();
-        }
+        self.table.trim();
         Ok(data)
     }
 

@@ -83,3 +83,25 @@ fn a_group_cannot_move_into_itself() {
     assert_eq!(writer.move_here(a), Err(SlotError::MoveIntoItself));
     assert_eq!(writer.move_here(b), Err(SlotError::MoveIntoItself));
 }
+
+#[test]
+fn groups_that_leave_one_by_one_free_their_room_and_their_anchors_stay_gone() {
+    const GROUPS: usize = 20_000;
+
+    let (mut table, mut anchors) = (SlotTable::<usize, ()>::new(), Vec::with_capacity(GROUPS));
+    let held = allocation_counter::measure(|| {
+        let mut writer = table.writer();
+        for group in 0..GROUPS {
+            anchors.push(writer.insert_anchored_group(group));
+            writer.exit().unwrap();
+        }
+        writer.rewind();
+        (0..GROUPS - 5).for_each(|group| assert_eq!(writer.remove_group(), Ok(group)));
+    });
+    assert!(held.bytes_current < 300_000, "{held:?}");
+    for (group, &anchor) in anchors.iter().enumerate() {
+        let expected = if group < GROUPS - 5 { Err(SlotError::AnchorGone) } else { Ok(&group) };
+        assert_eq!(table.group(anchor), expected);
+    }
+    table.check().unwrap();
+}
