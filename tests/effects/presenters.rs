@@ -1,5 +1,5 @@
-use std::sync::mpsc;
-use std::task::{Context, Poll};
+use std::sync::{Arc, Mutex, mpsc};
+use std::task::{Context, Poll, Wake, Waker};
 use std::thread;
 use std::time::Instant;
 
@@ -167,4 +167,43 @@ fn a_presenters_thread_cleans_up_when_joined_or_dropped_in_mid_request() {
             cleanups.recv_timeout(PATIENCE).unwrap();
         }
     }
+}
+
+#[test]
+fn a_request_that_waits_while_the_presenters_thread_dies_ends_the_stream() {
+    struct Faulty;
+    impl Wake for Faulty {
+        fn wake(self: Arc<Self>) {
+            panic!("the consumer's waker");
+        }
+    }
+
+    let ((enter_cleanup, in_cleanup), (open, gate)) = (mpsc::channel(), mpsc::channel());
+    let gate = Arc::new(Mutex::new(gate));
+    let mut presenter = ThreadPresenter::spawn(move |cx| {
+        let pass_gate = with!(gate => move || gate.lock().unwrap().recv().unwrap());
+        pass_gate();
+        cx.effect(
+            (),
+            with!(enter_cleanup => move |()| move || {
+                enter_cleanup.send(()).unwrap();
+                pass_gate();
+            }),
+        );
+    })
+    .unwrap();
+    let faulty = Waker::from(Arc::new(Faulty));
+    assert!(presenter.poll_next(&mut Context::from_waker(&faulty)).is_pending());
+    open.send(()).unwrap();
+    in_cleanup.recv_timeout(PATIENCE).unwrap();
+
+    let (wakes, waker) = Wakes::with_waker();
+    let mut poll = || presenter.poll_next(&mut Context::from_waker(&waker)).map(|it| it.is_some());
+    assert_eq!([poll(), poll()], [Poll::Ready(true), Poll::Pending]);
+    open.send(()).unwrap();
+    let start = Instant::now();
+    while !wakes.take() && start.elapsed() < PATIENCE {
+        thread::yield_now();
+    }
+    assert_eq!(poll(), Poll::Ready(false));
 }

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, Wake, Waker, ready};
 use std::thread::{self, JoinHandle};
 use std::{fmt, io, panic};
 
-use crossbeam_channel::{Receiver, Sender, bounded, select_biased};
+use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
 use futures_channel::oneshot;
 use futures_core::Stream;
 
@@ -49,7 +49,8 @@ impl<T: Send + 'static> ThreadPresenter<T> {
     /// # Errors
     /// If the system cannot start a thread.
     pub fn spawn(content: impl FnMut(&mut Composer<()>) -> T + Send + 'static) -> io::Result<Self> {
-        let (requests, incoming) = bounded(1);
+        // Unlike a bounded channel, it drops a waiting request along with the receiver.
+        let (requests, incoming) = unbounded();
         let thread = thread::Builder::new()
             .name("reprise-presenter".into())
             .spawn(move || serve(Presenter::new(content), &incoming))?;
@@ -103,7 +104,7 @@ impl<T> Stream for ThreadPresenter<T> {
         let reply = this.reply.get_or_insert_with(|| {
             let (request, reply) = oneshot::channel();
             // If the thread has died the request is dropped, which ends the stream.
-            _ = this.requests.try_send(request);
+            _ = this.requests.send(request);
             reply
         });
         let item = ready!(Pin::new(reply).poll(task));
