@@ -5,12 +5,14 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprCall};
 
 use crate::closure::FnBound;
 use crate::composable::{Composable, Kind};
-use crate::parameter::Parameter;
+use crate::parameter::{Parameter, plain_name};
 use crate::settings::hidden;
-use crate::types;
+use crate::{body, types};
 
 /// The call site and closure types, as the nested function names them.
 pub(crate) fn identity() -> TokenStream {
@@ -22,7 +24,8 @@ impl Composable {
     /// Whether the body can move into a nested function, and gains by it.
     ///
     /// A nested function cannot see `Self` or the generics of an `impl`, and a macro cannot see
-    /// whether there is an `impl` around it. Indentation is the one sign that there is none.
+    /// whether there is an `impl` around it. The signs that there is none are a lack of indentation,
+    /// and recursion by the bare name.
     pub(crate) fn has_shared_body(&self) -> bool {
         let is_erasable = |it: &Parameter| {
             it.conditions.is_empty()
@@ -33,8 +36,15 @@ impl Composable {
             && self.function.sig.receiver().is_none()
             && self.parameters.iter().all(is_erasable)
             && !types::mentions(&self.composer.ty, &|name| name == "impl")
-            && proc_macro::Span::call_site().column() == 1
+            && (proc_macro::Span::call_site().column() == 1 || self.recurs_with_new_closure())
             && !types::mentions(&self.function, &|name| name == "Self")
+    }
+
+    /// Without a shared body, each level of such a recursion would be instantiated anew, forever.
+    fn recurs_with_new_closure(&self) -> bool {
+        let mut search = Recursion { composable: self, is_found: false };
+        self.function.body.clone().iter_mut().for_each(|body| search.visit_block_mut(body));
+        search.is_found
     }
 
     fn closures(&self) -> impl Iterator<Item = &Parameter> {
@@ -101,5 +111,27 @@ impl Composable {
             },
             false => quote!(let #name = &mut #place;),
         })
+    }
+}
+
+/// Looks for a call of the composable's bare name that does not just hand its closures on, as an
+/// associated function may to a free one of the same name.
+struct Recursion<'a> {
+    composable: &'a Composable,
+    is_found: bool,
+}
+
+impl VisitMut for Recursion<'_> {
+    fn visit_expr_call_mut(&mut self, call: &mut ExprCall) {
+        let name = &self.composable.function.sig.ident;
+        let is_own = matches!(&*call.func, Expr::Path(it) if it.qself.is_none()
+            && it.path.segments.len() == 1
+            && it.path.segments[0].ident == *name);
+        let is_handed_on = |closure: &Parameter| {
+            let mut variables = call.args.iter().filter_map(body::variable);
+            variables.any(|it| Some(it) == plain_name(&closure.pattern))
+        };
+        self.is_found |= is_own && !self.composable.closures().all(is_handed_on);
+        visit_mut::visit_expr_call_mut(self, call);
     }
 }

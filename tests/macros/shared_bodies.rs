@@ -95,3 +95,65 @@ fn an_associated_function_still_sees_the_generics_of_its_impl() {
     let app = App::new(|cx| Form::<u8>::blank(cx, |text| text + "!"));
     assert_eq!(app.text(), "0!");
 }
+
+mod indented {
+    use super::*;
+
+    #[composable]
+    pub(super) fn nest(
+        cx: &mut Composer<Ui>,
+        depth: u8,
+        content: impl Fn(&mut Composer<Ui>) + 'static,
+    ) {
+        if depth == 0 {
+            return content(cx);
+        }
+        nest(cx, depth - 1, move |cx| {
+            text(cx, &depth.to_string());
+            content(cx);
+        });
+    }
+}
+
+#[test]
+fn an_indented_function_can_wrap_its_own_content() {
+    let mut app = App::with(7, |cx, n: u8| {
+        indented::nest(cx, 2, move |cx| text(cx, &n.to_string()));
+    });
+    assert_eq!(app.text(), "1 2 7");
+    app.set(8);
+    assert_eq!(app.text(), "1 2 8");
+}
+
+type BoxedContent = Box<dyn Fn(&mut Composer<Ui>)>;
+
+impl<Model: Default + Display + 'static> Form<Model> {
+    #[composable]
+    fn label(cx: &mut Composer<Ui>, describe: impl Fn() -> u8 + 'static) {
+        label(cx, &Model::default().to_string(), describe);
+    }
+
+    #[composable]
+    fn nest(cx: &mut Composer<Ui>, depth: u8, content: impl Fn(&mut Composer<Ui>) + 'static) {
+        if depth == 0 {
+            return content(cx);
+        }
+        let wrapped: BoxedContent = Box::new(move |cx| {
+            text(cx, &Model::default().to_string());
+            content(cx);
+        });
+        Self::nest(cx, depth - 1, wrapped);
+    }
+}
+
+#[test]
+fn an_associated_function_can_hand_its_closure_to_a_free_namesake() {
+    let app = App::new(|cx| Form::<u8>::label(cx, || 1));
+    assert_eq!((app.started.as_str(), app.text().as_str()), ("+0", "1"));
+}
+
+#[test]
+fn an_associated_function_can_wrap_its_own_content_in_a_box() {
+    let app = App::new(|cx| Form::<u8>::nest(cx, 2, |cx| text(cx, "end")));
+    assert_eq!(app.text(), "0 0 end");
+}

@@ -123,7 +123,7 @@ fn peel(expr: &Expr) -> &Expr {
 }
 
 /// The name of the variable that `expr` is.
-fn variable(expr: &Expr) -> Option<&Ident> {
+pub(crate) fn variable(expr: &Expr) -> Option<&Ident> {
     match peel(expr) {
         Expr::Path(path) if path.qself.is_none() => path.path.get_ident(),
         _ => None,
