@@ -43,10 +43,11 @@ pub use applier::{
 
 mod snapshot;
 pub use snapshot::{
-    ApplyError, ChangeListener, Derived, FrozenList, FrozenMap, FrozenSet, ListIter, MapIter,
-    MutableSnapshot, NeverEqual, Observer, PointerIdentity, Policy, Ref, SetIter, Snapshot, Splice,
-    State, StateId, StateInfo, StateList, StateMap, StateSet, StateStream, StructuralEquality,
-    ThreadDerived, ThreadState, global, on_change, state_stream, transact, try_transact, untracked,
+    ApplyError, ChangeListener, Derived, FrozenList, FrozenMap, FrozenSet, ListIntoIter, ListIter,
+    MapIter, MutableSnapshot, NeverEqual, Observer, PointerIdentity, Policy, Ref, SetIter,
+    Snapshot, Splice, State, StateId, StateInfo, StateList, StateMap, StateSet, StateStream,
+    StructuralEquality, ThreadDerived, ThreadState, global, on_change, state_stream, transact,
+    try_transact, untracked,
 };
 
 mod capacity;

@@ -39,7 +39,7 @@ pub(crate) use confined::drop_returned;
 pub use confined::{ThreadDerived, ThreadState};
 pub use derived::Derived;
 pub use info::{StateId, StateInfo};
-pub use list::{FrozenList, ListIter, Splice, StateList};
+pub use list::{FrozenList, ListIntoIter, ListIter, Splice, StateList};
 pub use map::{FrozenMap, FrozenSet, MapIter, SetIter, StateMap, StateSet};
 pub use observer::Observer;
 pub use policy::{NeverEqual, PointerIdentity, Policy, StructuralEquality};

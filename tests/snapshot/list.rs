@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+use std::fmt::Debug;
 use std::ops::Range;
 
 use fastrand::Rng;
@@ -117,6 +119,47 @@ fn an_iterator_can_be_eaten_from_both_ends() {
     assert!(expected.is_empty());
 }
 
+/// Uses both up by the same random steps.
+fn assert_steps_match<T: PartialEq + Debug>(
+    random: &mut Rng,
+    mut iter: impl DoubleEndedIterator<Item = T> + ExactSizeIterator,
+    mut model: impl DoubleEndedIterator<Item = T> + ExactSizeIterator,
+) {
+    let most = [2, 20, 300][random.usize(..3)];
+    while model.len() > 0 {
+        let count = if random.u8(..50) == 0 { usize::MAX } else { random.usize(..most) };
+        match random.u8(..3) {
+            0 => assert_eq!(iter.next(), model.next()),
+            1 => assert_eq!(iter.next_back(), model.next_back()),
+            _ => assert_eq!(iter.nth(count), model.nth(count)),
+        }
+        assert_eq!(iter.len(), model.len());
+    }
+    assert_eq!([iter.nth(1), iter.next(), iter.next_back()], [None, None, None]);
+}
+
+#[test]
+fn skipping_mixed_with_steps_from_both_ends_matches_a_vec() {
+    let (mut random, list, mut model) = (Rng::with_seed(1), StateList::new(), Vec::new());
+    for _ in 0..100 {
+        edit(&mut random, &list, &mut model);
+        assert_steps_match(&mut random, list.iter(), model.iter().copied());
+        for most in [5, 40, 40, 40, usize::MAX] {
+            let start = random.usize(..=model.len());
+            let range = start..start + random.usize(..=most.min(model.len() - start));
+            assert_steps_match(&mut random, list.read().range(range.clone()), model[range].iter());
+        }
+    }
+}
+
+#[test]
+fn equal_copies_hash_alike_whatever_edits_made_them() {
+    let list = StateList::from_iter(50..100);
+    (0..50).rev().for_each(|value| list.insert(0, value));
+    let copies = HashSet::from([list.read(), (0..100).collect(), (0..99).collect()]);
+    assert_eq!(copies.len(), 2);
+}
+
 #[test]
 fn an_edit_that_changes_nothing_tells_nobody() {
     let (list, empty, observer) =
@@ -162,7 +205,7 @@ fn two_snapshots_that_edit_one_list_conflict() {
 #[test]
 fn iterating_subscribes_and_does_not_follow_later_edits() {
     let (list, observer) = (StateList::from(vec![1, 2]), Observer::new());
-    let elements = observer.observe("reader", || list.iter());
+    let elements = observer.observe("reader", || IntoIterator::into_iter(&list));
     list.clear();
     assert_eq!(Vec::from_iter(elements), [1, 2]);
     assert_eq!(observer.take_invalid(), ["reader"]);

@@ -154,3 +154,12 @@ fn iterators_know_how_much_is_left() {
     }
     assert_eq!((entries.len(), entries.next(), values.next()), (0, None, None));
 }
+
+#[test]
+fn frozen_copies_can_be_collected() {
+    let pairs = [("a", 1), ("b", 2), ("a", 3)];
+    let map = FrozenMap::from_iter(pairs);
+    assert_eq!((map.len(), map.get("a")), (2, Some(&3)));
+    assert_eq!(map, StateMap::from_iter(pairs).read());
+    assert_eq!(FrozenSet::from_iter([1, 2, 1]), StateSet::from_iter([2, 1]).read());
+}

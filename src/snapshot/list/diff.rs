@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::tree::{Tree, total_len};
 
 /// One difference between two copies of a list: the elements at `old` gave way to those at `new`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Splice {
     /// Indices in the older copy. Empty for an insertion.
     pub old: Range<usize>,

@@ -1,10 +1,11 @@
 //! An immutable copy of a list.
 
-use std::iter::FusedIterator;
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::{Index, Range, RangeBounds};
-use std::{fmt, slice};
 
 use super::diff::{Splice, diff};
+use super::iter::{ListIntoIter, ListIter};
 use super::tree::{Item, Tree};
 
 /// The contents of a [`StateList`](crate::StateList) at one moment. Taking or cloning one is O(1),
@@ -39,7 +40,7 @@ impl<T> FrozenList<T> {
     /// If the range is out of bounds.
     #[track_caller]
     pub fn range(&self, range: impl RangeBounds<usize>) -> ListIter<'_, T> {
-        ListIter { tree: &self.0, front: [].iter(), back: [].iter(), middle: self.bounds(range) }
+        ListIter::new(&self.0, self.bounds(range))
     }
 
     /// How this copy differs from `older`, as sorted splices that do not touch one another.
@@ -132,6 +133,13 @@ impl<T: PartialEq> PartialEq for FrozenList<T> {
 
 impl<T: Eq> Eq for FrozenList<T> {}
 
+impl<T: Hash> Hash for FrozenList<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.len().hash(state);
+        self.iter().for_each(|value| value.hash(state));
+    }
+}
+
 impl<T: fmt::Debug> fmt::Debug for FrozenList<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self).finish()
@@ -147,81 +155,11 @@ impl<'a, T> IntoIterator for &'a FrozenList<T> {
     }
 }
 
-/// Iterates over a [`FrozenList`].
-#[must_use = "an iterator does nothing unless it is consumed"]
-pub struct ListIter<'a, T> {
-    tree: &'a Tree<T>,
-    /// What is left of the leaves at the two ends, and the indices between them.
-    front: slice::Iter<'a, Item<T>>,
-    middle: Range<usize>,
-    back: slice::Iter<'a, Item<T>>,
-}
+impl<T: Clone> IntoIterator for FrozenList<T> {
+    type Item = T;
+    type IntoIter = ListIntoIter<T>;
 
-impl<'a, T> ListIter<'a, T> {
-    #[inline]
-    fn next_item(&mut self) -> Option<&'a Item<T>> {
-        if self.front.len() == 0 && !self.middle.is_empty() {
-            let (leaf, start) = self.tree.leaf_at(self.middle.start);
-            self.front = leaf[start..leaf.len().min(start + self.middle.len())].iter();
-            self.middle.start += self.front.len();
-        }
-        self.front.next().or_else(|| self.back.next())
-    }
-}
-
-impl<'a, T> Iterator for ListIter<'a, T> {
-    type Item = &'a T;
-
-    #[inline]
-    fn next(&mut self) -> Option<&'a T> {
-        self.next_item().map(|item| &item.value)
-    }
-
-    #[inline]
-    fn nth(&mut self, count: usize) -> Option<&'a T> {
-        let in_front = count.min(self.front.len());
-        let in_middle = (count - in_front).min(self.middle.len());
-        self.front = self.front.as_slice()[in_front..].iter();
-        self.middle.start += in_middle;
-        match count - in_front - in_middle {
-            0 => self.next(),
-            in_back => self.back.nth(in_back).map(|item| &item.value),
-        }
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        let len = self.front.len() + self.middle.len() + self.back.len();
-        (len, Some(len))
-    }
-}
-
-impl<'a, T> DoubleEndedIterator for ListIter<'a, T> {
-    fn next_back(&mut self) -> Option<&'a T> {
-        if self.back.len() == 0 && !self.middle.is_empty() {
-            let (leaf, last) = self.tree.leaf_at(self.middle.end - 1);
-            self.back = leaf[(last + 1).saturating_sub(self.middle.len())..=last].iter();
-            self.middle.end -= self.back.len();
-        }
-        self.back.next_back().or_else(|| self.front.next_back()).map(|item| &item.value)
-    }
-}
-
-impl<T> Clone for ListIter<'_, T> {
-    fn clone(&self) -> Self {
-        Self {
-            tree: self.tree,
-            front: self.front.clone(),
-            back: self.back.clone(),
-            middle: self.middle.clone(),
-        }
-    }
-}
-
-impl<T> ExactSizeIterator for ListIter<'_, T> {}
-impl<T> FusedIterator for ListIter<'_, T> {}
-
-impl<T> fmt::Debug for ListIter<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ListIter").field("len", &self.len()).finish()
+    fn into_iter(self) -> ListIntoIter<T> {
+        ListIntoIter::new(self)
     }
 }

@@ -5,8 +5,8 @@ use std::fmt;
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use super::FrozenList;
 use super::tree::{Item, Tree};
+use super::{FrozenList, ListIntoIter};
 use crate::snapshot::info::{StateId, impl_handle};
 use crate::snapshot::{Policy, State};
 
@@ -102,9 +102,8 @@ impl<T: Clone + Send + Sync + 'static> StateList<T> {
 
     /// Clones the elements one by one, as they are now. To borrow them, iterate over
     /// [`read`](Self::read), which is also faster.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator + use<T> {
-        let list = self.read();
-        (0..list.len()).map(move |index| list[index].clone())
+    pub fn iter(&self) -> ListIntoIter<T> {
+        self.read().into_iter()
     }
 
     /// Clones the elements into a `Vec`.
@@ -307,6 +306,15 @@ impl<T: Clone + Send + Sync + 'static> From<Vec<T>> for StateList<T> {
     #[track_caller]
     fn from(values: Vec<T>) -> Self {
         Self::from_iter(values)
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> IntoIterator for &StateList<T> {
+    type Item = T;
+    type IntoIter = ListIntoIter<T>;
+
+    fn into_iter(self) -> ListIntoIter<T> {
+        self.iter()
     }
 }
 

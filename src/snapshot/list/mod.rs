@@ -3,8 +3,10 @@
 mod diff;
 mod frozen;
 mod handle;
+mod iter;
 mod tree;
 
 pub use diff::Splice;
-pub use frozen::{FrozenList, ListIter};
+pub use frozen::FrozenList;
 pub use handle::StateList;
+pub use iter::{ListIntoIter, ListIter};

@@ -147,6 +147,16 @@ impl<K, V> Default for FrozenMap<K, V> {
     }
 }
 
+impl<K: Hash + Eq, V> FromIterator<(K, V)> for FrozenMap<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        let mut map = Self::default();
+        for (key, value) in pairs {
+            map.insert_entry(map.new_entry(key, value));
+        }
+        map
+    }
+}
+
 impl<K, V> Clone for FrozenMap<K, V> {
     fn clone(&self) -> Self {
         Self { root: self.root.clone(), len: self.len, hasher: self.hasher.clone() }

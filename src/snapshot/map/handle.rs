@@ -262,10 +262,7 @@ impl<K: Hash + Eq + Send + Sync + 'static, V: Send + Sync + 'static> FromIterato
 {
     #[track_caller]
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        let mut entries = FrozenMap::default();
-        for (key, value) in pairs {
-            entries.insert_entry(entries.new_entry(key, value));
-        }
+        let entries = FrozenMap::from_iter(pairs);
         Self {
             state: State::with_rules(
                 MapVersion { entries, keys: KeyCells::new() },

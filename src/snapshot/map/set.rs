@@ -166,6 +166,12 @@ impl<T> Default for FrozenSet<T> {
     }
 }
 
+impl<T: Hash + Eq> FromIterator<T> for FrozenSet<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        Self(values.into_iter().map(|value| (value, ())).collect())
+    }
+}
+
 impl<T> Clone for FrozenSet<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
