@@ -82,6 +82,17 @@ impl Core {
             self.mark_changed(id, Marks::TOUCHED);
         }
     }
+
+    /// A binding that an earlier pass has listed would be set before its node hears of a reset.
+    /// Without a node it is like a new one, which the commit reaches through its parent.
+    pub(super) fn unbind_if_listed(&mut self, id: ScopeId) {
+        if self.table[id].marks.contains(Marks::TOUCHED)
+            && let Some(parent) = self.table.parent_of(id)
+        {
+            self.table[id].node = Handle::MISSING;
+            self.mark_changed(parent, Marks::CHANGED);
+        }
+    }
 }
 
 /// Notes a panic in a binding as its own, which belongs to the boundary around it.

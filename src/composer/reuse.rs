@@ -91,8 +91,10 @@ impl Core {
     fn reset_scopes(&mut self, mut scopes: Worklist, reset: Reset) {
         while let Some(id) = scopes.pop() {
             self.make_dormant(id);
-            if self.table[id].role == Role::Context {
-                self.evict_dependants(id);
+            match self.table[id].role {
+                Role::Context => self.evict_dependants(id),
+                Role::Binding => self.unbind_if_listed(id),
+                _ => {}
             }
             self.subscriber.forget(reader(id));
             if !(reset == Reset::ToReuse && self.is_place(id)) {

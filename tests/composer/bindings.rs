@@ -63,3 +63,27 @@ fn a_node_hears_of_its_reuse_before_its_bound_property_is_set() {
     scene.show(true);
     scene.assert_ops(&["deactivate |", "reuse |", "set | to ||"]);
 }
+
+#[test]
+fn a_value_from_a_frame_that_was_held_back_is_set_once_and_after_the_reuse() {
+    #[composable]
+    fn page(cx: &mut Cx, key: i32, level: &State<i32>) {
+        cx.reusable(key, |cx| gauge(cx, level));
+    }
+    for key_when_held in [0, 1] {
+        let (level, health) = (State::new(2), State::new(0));
+        let content = clone!(level, health, move |cx: &mut Cx, key| {
+            page(cx, key, &level);
+            fragile(cx, &health);
+        });
+        let mut scene = Scene::new(0, content);
+        level.set(4);
+        health.set(-1);
+        scene.fail(key_when_held);
+        health.set(0);
+        scene.show(2);
+        scene.assert_ops(&["reuse |", "set | to ||"]);
+        level.set(6);
+        assert_eq!(scene.shown(), "|||, 0");
+    }
+}

@@ -17,7 +17,11 @@ impl Core {
     ) {
         let scope = &mut self.table[id];
         if scope.role == Role::Binding {
-            return commit_binding(scope, tree);
+            // One that has lost its node to a reset is left to its parent, which may have come first.
+            if scope.node != Handle::MISSING && scope.marks.contains(Marks::TOUCHED) {
+                commit_binding(scope, tree);
+            }
+            return;
         }
         if scope.marks.intersects(Marks::RESTRUCTURED) {
             self.build(id, tree, aftermath);
