@@ -139,3 +139,61 @@ fn a_failed_row_sleeps_though_its_list_has_rows_left_to_add() {
     assert!(slice(&mut scene, usize::MAX).unwrap());
     assert_eq!(scene.text(), joined(0..2000));
 }
+
+#[test]
+fn failing_rows_with_their_own_boundaries_do_not_each_run_the_loop_again() {
+    let (rows, health) = (State::new(0), State::new(-1));
+    let content = clone!(rows, move |cx: &mut Cx, ()| {
+        log("loop");
+        for id in 0..rows.get() {
+            cx.key(id, |cx| cx.boundary(|cx| fragile(cx, &health), |cx, _| text(cx, id)));
+        }
+    });
+    let mut scene = Scene::new((), content);
+    rows.set(200);
+    while !slice(&mut scene, 5).unwrap() {}
+    assert_eq!(scene.text(), joined(0..200));
+    assert!(take_log().len() < 20);
+}
+
+#[test]
+fn a_few_failing_rows_leave_the_rest_of_their_loop_within_the_budget() {
+    let (rows, sick, well) = (State::new(0), State::new(-1), State::new(0));
+    let content = clone!(rows, move |cx: &mut Cx, ()| {
+        for id in 0..rows.get() {
+            let health = if id % 50 == 0 { &sick } else { &well };
+            cx.key(id, |cx| cx.boundary(|cx| fragile(cx, health), |cx, _| text(cx, "failed")));
+        }
+    });
+    let mut scene = Scene::new((), content);
+    rows.set(200);
+    assert!((1..).find(|_| slice(&mut scene, 1).unwrap()) > Some(200));
+    assert_eq!(scene.text().matches("failed").count(), 4);
+}
+
+#[test]
+fn rows_that_are_appended_over_several_slices_join_an_edit_that_was_held_back() {
+    let (list, health) = (StateList::from_iter(0..100), State::new(0));
+    let content = clone!(list, health, move |cx: &mut Cx, ()| {
+        cx.items(&list, |id| *id, |cx, id| text(cx, id));
+        if health.get() < 0 {
+            cx.fail("held back");
+        }
+    });
+    let mut scene = Scene::new((), content);
+    let edits: [fn(&StateList<u32>); 4] = [
+        |list| list.push(9000),
+        |list| list.insert(3, 9001),
+        |list| list.swap(1, list.len() - 1),
+        |list| list.truncate(list.len() - 1),
+    ];
+    for (edit, first) in edits.into_iter().zip((1000..).step_by(1000)) {
+        edit(&list);
+        health.set(-1);
+        scene.fail(());
+        health.set(0);
+        list.extend(first..first + 200);
+        while !slice(&mut scene, 50).unwrap() {}
+        assert_eq!(scene.text(), joined(list.iter()));
+    }
+}

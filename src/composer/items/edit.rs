@@ -32,6 +32,23 @@ pub(in crate::composer) struct RowSplice {
     pub(in crate::composer) new: Range<usize>,
 }
 
+impl Plan {
+    /// Takes in a later plan that only adds rows after the last that this one brings, as each step
+    /// of a long append does. Returns whether it has.
+    fn absorb(&mut self, later: &Self) -> bool {
+        let (Some(last), [only]) = (self.splices.last_mut(), &later.splices[..]) else {
+            return false;
+        };
+        let last_row = self.new[last.new.clone()].last().copied();
+        let continues = later.old.is_empty() && last_row.is_some() && only.after == last_row;
+        if continues {
+            self.new.extend_from_slice(&later.new);
+            last.new.end = self.new.len();
+        }
+        continues
+    }
+}
+
 impl Rows<'_> {
     /// Carries out a draft, and leaves the stale rows to the walk.
     pub(super) fn carry_out(&mut self, draft: Draft) {
@@ -57,13 +74,22 @@ impl Rows<'_> {
         if !rearranges {
             return;
         }
-        // A second edit before the commit would have to be merged with the first.
-        if is_whole || self.core.table[self.list].marks.intersects(Marks::TOUCHED) {
-            self.core.restructure();
-        } else {
+        if is_whole { self.core.restructure() } else { self.list_edit(plan) }
+    }
+
+    /// Tells the commit which rows to look at. A list has one edit at most, or else it is rebuilt.
+    fn list_edit(&mut self, plan: Plan) {
+        let (list, marks) =
+            (self.core.table.anchor_of(self.list), self.core.table[self.list].marks);
+        let edits = &mut self.core.changes().lists;
+        if !marks.contains(Marks::TOUCHED) {
+            edits.push(ListEdit { list, plan });
             self.core.touch();
-            let list = self.core.table.anchor_of(self.list);
-            self.core.changes().lists.push(ListEdit { list, plan });
+        } else if !marks.contains(Marks::RESTRUCTURED) {
+            let earlier = edits.iter_mut().rfind(|edit| edit.list == list);
+            if !earlier.is_some_and(|earlier| earlier.plan.absorb(&plan)) {
+                self.core.restructure();
+            }
         }
     }
 

@@ -71,6 +71,7 @@ impl Core {
             self.pass.path.recycle();
             if self.pass.is_sliced || has_paused {
                 self.set_headroom(Headroom::Usual);
+                self.pass.path.recoveries = Default::default();
             }
         }
         finished
@@ -95,7 +96,7 @@ impl Core {
                     }
                 }
                 progressed = true;
-                self.pass.deferring = self.pass.is_sliced;
+                self.pass.deferring = self.pass.is_sliced && !self.keeps_recovering(scope);
             } else if self.pass.deferring {
                 break;
             }

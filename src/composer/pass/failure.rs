@@ -13,6 +13,9 @@ use crate::composer::layout::Entry;
 use crate::composer::scope::{Flags, Role, ScopeId};
 use crate::composer::tools::Why;
 
+/// After this many runs for its boundaries in one pass, a scope defers no more calls to a budget.
+const MAX_RECOVERIES: usize = 16;
+
 /// An error on its way to a boundary, or else to the host. Meanwhile all calls are deferred.
 pub(in crate::composer) struct Failure {
     error: Error,
@@ -164,8 +167,20 @@ impl Core {
         if let Some(failure) = self.pass.failure.take() {
             self.show_in_boundary(*failure);
         }
-        owner.into_iter().for_each(|owner| self.rerun_entered(owner, Why::Boundary));
+        if let Some(owner) = owner {
+            self.rerun_entered(owner, Why::Boundary);
+            if self.pass.is_sliced {
+                *self.pass.path.recoveries.entry(owner).or_default() += 1;
+            }
+        }
         true
+    }
+
+    /// Whether a scope has to make its calls at once, whatever the budget. Each deferred call that
+    /// fails costs another run of the boundary's owner, which in a loop is quadratic.
+    #[inline]
+    pub(super) fn keeps_recovering(&self, id: ScopeId) -> bool {
+        self.pass.path.recoveries.get(&id).is_some_and(|&count| count >= MAX_RECOVERIES)
     }
 
     /// Gives a failure to its boundary, whose owner is running or about to.

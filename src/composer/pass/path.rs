@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
+
 use crate::capacity;
 use crate::composer::layout::Table;
 use crate::composer::scope::{Flags, Role, Scope, ScopeId};
@@ -13,6 +15,8 @@ pub(in crate::composer) struct Path {
     pub(super) levels: Vec<Level>,
     /// The due children of each level in turn, last sibling first, with their sibling order.
     pub(super) queue: Vec<(u32, ScopeId)>,
+    /// In a pass that may pause: how often each scope has had to run again for one of its boundaries.
+    pub(super) recoveries: HashMap<ScopeId, usize>,
 }
 
 #[derive(Clone, Copy)]
