@@ -10,6 +10,7 @@ mod held_moves;
 mod hosting;
 mod inputs;
 mod interplay;
+mod item_moves;
 mod items;
 mod lifecycle;
 mod limits;

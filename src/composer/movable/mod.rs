@@ -22,8 +22,11 @@ type Content<A, P> = dyn Fn(&mut Composer<A>, &P);
 ///
 /// When it leaves one place and appears at another in the same frame, in the same composition or
 /// not, its remembered values, effects and nodes go with it, in one commit. In several places at
-/// once it is several instances. A place in [inactive](Composer::active) content keeps its instance,
-/// and the items of a [`Subcomposer`](crate::Subcomposer), which commit one by one, exchange none.
+/// once it is several instances. A place in [inactive](Composer::active) content keeps its instance.
+///
+/// The items of a [`Subcomposer`](crate::Subcomposer), and their popups, commit one by one. Content
+/// keeps its state within one of them, and when it leaves them in a frame that removes the
+/// subcomposer. It starts afresh when it goes from one to another, or to or from their parent.
 ///
 /// ```
 /// # use reprise::prelude::*;
