@@ -407,3 +407,38 @@ fn content_that_stays_in_reused_content_is_reset_with_it() {
     scene.show((3, false));
     assert_log(&["-video"]);
 }
+
+#[test]
+fn a_write_between_any_two_slices_of_a_move_is_not_lost() {
+    let state = State::new(0);
+    let content = Movable::new(clone!(state, move |cx: &mut Cx, _: &()| reader(cx, &state)));
+    for slices in 1.. {
+        let mut scene = row_or_column(content.clone());
+        scene.input.set(1);
+        if !(0..slices).all(|_| scene.slice()) {
+            return assert!(slices > 2);
+        }
+        state.set(slices);
+        scene.settle();
+        assert_eq!(scene.text(), format!("row, column[{slices}]"));
+    }
+}
+
+#[test]
+fn each_new_instance_sees_the_locals_at_its_own_place() {
+    static DYNAMIC: Local<u8> = Local::new(|| 0);
+    static STATIC: Local<u8> = Local::new(|| 0).into_static();
+    let inner = Movable::new(|cx: &mut Cx, ()| {
+        let label = format!("{}/{}", cx.local(&DYNAMIC), cx.local(&STATIC));
+        text(cx, label);
+    });
+    let outer = Movable::new(clone!(inner, move |cx: &mut Cx, _: &()| cx.place(&inner, ())));
+    let scene = Scene::new((), move |cx, ()| {
+        for (value, content) in [(1, &inner), (2, &outer), (3, &inner)] {
+            cx.provide(&DYNAMIC, value, |cx| {
+                cx.provide(&STATIC, value * 10, |cx| cx.place(content, ()))
+            });
+        }
+    });
+    assert_eq!(scene.text(), "1/10, 2/20, 3/30");
+}

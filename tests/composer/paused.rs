@@ -233,3 +233,80 @@ fn a_scope_that_is_paused_twice_keeps_its_default_arguments() {
     scene.settle();
     assert_eq!(scene.side_text(), "2m#1");
 }
+
+#[test]
+fn content_waits_for_the_first_resume_and_then_runs_past_its_postponed_child() {
+    let mut scene = Scene::new((), |_, ()| {});
+    let content = |cx: &mut Cx| {
+        log("before");
+        branch(cx, "leaf", &State::new(0));
+        log("after");
+    };
+    let mut paused = scene.compose_side(content).pause();
+    scene.frame();
+    assert_log(&[]);
+    assert!(!paused.resume(|| true).unwrap());
+    assert_log(&["before", "after"]);
+    assert!(paused.resume(|| true).unwrap());
+    assert_log(&["run leaf"]);
+}
+
+#[test]
+fn a_change_to_what_a_complete_composition_has_read_waits_for_the_frame_after_the_apply() {
+    let state = State::new(0);
+    let (mut scene, mut paused) = paused_tree(&state);
+    finish(&mut paused);
+    take_log();
+    state.set(1);
+    scene.frame();
+    assert_log(&[]);
+    assert!(paused.is_complete());
+    let _applied = paused.apply(scene.parts().1).unwrap();
+    assert_eq!(scene.side_text(), "x[xa=0, xb=0]");
+    scene.frame();
+    assert_eq!(scene.side_text(), "x[xa=1, xb=1]");
+}
+
+#[test]
+fn a_composition_that_is_deactivated_and_resumed_again_and_again_stays_live() {
+    let (mut scene, state) = (Scene::new((), |_, ()| {}), State::new(0));
+    let content = clone!(state, move |cx: &mut Cx| {
+        watch(cx, "x");
+        reader(cx, &state);
+    });
+    let mut composition = scene.compose_side(content.clone());
+    scene.frame();
+    take_log();
+    for value in 1..4 {
+        composition.deactivate().unwrap();
+        scene.frame();
+        composition.set_content(content.clone()).unwrap();
+        let mut paused = composition.pause();
+        finish(&mut paused);
+        composition = paused.apply(scene.parts().1).unwrap();
+        assert_log(&["-x", "+x"]);
+        state.set(value);
+        scene.frame();
+        assert_eq!(scene.side_text(), value.to_string());
+    }
+}
+
+#[test]
+fn resuming_inside_another_resume_is_an_error() {
+    let (mut scene, mut inner) = paused_tree(&State::new(0));
+    let content =
+        move |_: &mut Cx| log(format!("{:?}", inner.resume(|| false).unwrap_err().kind()));
+    let root = scene.parts().1.add_root("outer");
+    finish(&mut scene.recomposer().compose(root, content).pause());
+    assert_log(&["Misuse"]);
+}
+
+#[test]
+fn a_panic_in_the_host_reaches_the_caller_of_apply_and_poisons_the_composition() {
+    let mut scene = Scene::new((), |_, ()| {});
+    let mut paused = scene.compose_side(|cx| drop(cx.node(|_| panic!("make")))).pause();
+    finish(&mut paused);
+    for _ in 0..2 {
+        assert_eq!(paused.apply(scene.parts().1).unwrap_err().kind(), ErrorKind::Poisoned);
+    }
+}

@@ -165,3 +165,34 @@ fn reuse_restarts_bindings_lists_memos_and_boundaries() {
     list.push(2);
     assert_eq!(scene.shown(), "row#3, row#5, 4, 0");
 }
+
+#[test]
+fn a_node_that_comes_or_goes_with_a_new_key_is_not_reused() {
+    let mut scene = Scene::new(1, |cx, key| {
+        cx.reusable(key, |cx| {
+            if key == 2 {
+                text(cx, "a");
+            }
+        });
+    });
+    scene.show(2);
+    scene.assert_ops(&["create a", "insert a into root at 0"]);
+    scene.show(3);
+    scene.assert_ops(&["remove a from root at 0", "release a"]);
+}
+
+#[test]
+fn the_host_hears_of_deactivation_and_reuse_only_at_the_commit() {
+    let mut scene = Scene::new((true, false), |cx, (active, fails)| {
+        cx.active(active, |cx| text(cx, "a"));
+        if fails {
+            cx.fail("held back");
+        }
+    });
+    for (active, ops) in [(false, &["deactivate a"][..]), (true, &["reuse a", "set a to a"])] {
+        scene.fail((active, true));
+        scene.assert_ops(&[]);
+        scene.show((active, false));
+        scene.assert_ops(ops);
+    }
+}
