@@ -2,6 +2,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::rc::{Rc, Weak};
 
+use foldhash::HashMap;
 use slab::Slab;
 
 use super::call::SizeHints;
@@ -52,6 +53,8 @@ pub(crate) struct Core {
     pub(super) ready: BinaryHeap<Reverse<(u64, UnitId)>>,
     /// Waiting for another composition to commit, to be composed or to commit themselves.
     pub(super) blocked: Vec<Rc<Ticket>>,
+    /// Blocked until a layout composes the ready composition that they are listed under.
+    pub(super) lined_up: HashMap<UnitId, Vec<Rc<Ticket>>>,
     /// Ready, and composed by the host's layout instead of by frames.
     pub(super) awaiting_layout: Vec<Rc<Ticket>>,
     pub(super) doomed: Vec<Rc<Ticket>>,
@@ -98,6 +101,7 @@ impl Core {
             unsettled: 0,
             ready: BinaryHeap::new(),
             blocked: Vec::new(),
+            lined_up: HashMap::default(),
             awaiting_layout: Vec::new(),
             doomed: Vec::new(),
             postponed: Vec::new(),

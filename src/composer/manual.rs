@@ -72,6 +72,7 @@ impl Runtime {
         let pin = (may_pause || !self.presenting.get()).then(|| self.subscriber.pin());
         core.take_invalidations(pin.as_ref());
         let mut round = Box::new(Round { pin, unfinished: vec![id], ..Round::default() });
+        core.end_line_behind(id);
         core.join(&mut round, id);
         Ok(round)
     }
@@ -137,7 +138,7 @@ impl Runtime {
         let Ok(mut core) = self.core.try_borrow_mut() else {
             return;
         };
-        core.schedule_awaited_items();
+        core.line_up_blocked(None);
         // The items that are still out of date stay listed, for the frame to report.
         let Core { awaiting_layout, units, .. } = &mut *core;
         awaiting_layout.retain(|ticket| ticket.unit().is_some_and(|id| units[id.index()].ready));

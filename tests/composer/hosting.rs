@@ -20,6 +20,8 @@ struct App {
     /// What the header, the popup, the panel, the rows and the movable content show. Each fails
     /// while its value is negative.
     values: [State<i32>; 5],
+    /// What the innermost popup of each row has last committed. It follows the popup's value.
+    tips: [State<i32>; 10],
     moving: Movable<RecordingTree>,
     list: ThreadState<Option<List>>,
 }
@@ -33,6 +35,7 @@ impl App {
             page: State::new(1),
             has_popup: State::new(0),
             values,
+            tips: [-1; 10].map(State::new),
             moving: Movable::new(move |cx: &mut Cx, ()| {
                 watch(cx, "moving");
                 node(cx, "moving", |cx| fragile(cx, &shown));
@@ -65,9 +68,20 @@ impl App {
     }
 
     fn row(&self, id: i32) -> impl FnMut(&mut Cx) + use<> {
-        let value = self.values[3].clone();
+        let (value, tip) = (self.values[3].clone(), self.values[1].clone());
+        let committed = self.tips[id as usize].clone();
+        let inner = clone!(tip, move |cx: &mut Cx| {
+            let value = tip.get();
+            cx.side_effect(clone!(committed, move || committed.set(value)));
+        });
+        let popup = move |cx: &mut Cx| {
+            watch(cx, format!("popup {id}"));
+            portal(cx, inner.clone());
+            fragile(cx, &tip);
+        };
         move |cx| {
             watch(cx, format!("row {id}"));
+            portal(cx, popup.clone());
             node(cx, id, |cx| fragile(cx, &value));
         }
     }
@@ -163,6 +177,9 @@ fn run(seed: u64) {
         _ => {
             tolerate(app.lay_out(scene.parts().1, &[4, 1]));
             app.lay_out(scene.parts().1, &[4, 1]).unwrap().unwrap();
+            for id in [4, 1] {
+                assert_eq!(app.tips[id].get(), app.values[1].get());
+            }
             format!("list[4[{0}], 1[{0}]], ", app.values[3].get())
         }
     };

@@ -492,3 +492,62 @@ fn a_boundary_shows_the_failure_of_a_prefetch_only_if_it_recurs_in_a_layout() {
         assert_eq!(scene.text(), expected);
     }
 }
+
+#[test]
+fn a_popup_that_waits_for_a_layout_runs_in_the_frame_that_moves_it_out_of_its_item() {
+    let (list, state) = (Out::<List>::new(), State::new(0));
+    let tooltip = clone!(state, move |_: &mut Cx| log(state.get()));
+    let video = Movable::new(move |cx: &mut Cx, ()| portal(cx, tooltip.clone()));
+    let content = clone!(list, video, move |cx: &mut Cx, is_listed| match is_listed {
+        true => list.put(cx.subcomposer()),
+        false => cx.place(&video, ()),
+    });
+    let mut scene = Scene::new(true, content);
+    let content = |_| clone!(video, move |cx: &mut Cx| cx.place(&video, ()));
+    try_lay_out(&mut scene, &list.take(), &[0], content).unwrap();
+    state.set(1);
+    scene.frame();
+    assert_log(&["0"]);
+    scene.show(false);
+    assert_log(&["1"]);
+    scene.assert_idle();
+}
+
+#[test]
+fn each_popup_runs_with_its_own_item_whether_or_not_a_frame_has_seen_the_change() {
+    let ((mut scene, list), state) = (list(), State::new(0));
+    let content = |id: i32| {
+        let inner = clone!(state, move |_: &mut Cx| log(format!("inner {id}={}", state.get())));
+        let outer = clone!(state, move |cx: &mut Cx| {
+            log(format!("outer {id}={}", state.get()));
+            portal(cx, inner.clone());
+        });
+        move |cx: &mut Cx| portal(cx, outer.clone())
+    };
+    try_lay_out(&mut scene, &list, &[1, 2], content).unwrap();
+    take_log();
+    for (value, has_frame) in [(1, true), (2, false)] {
+        state.set(value);
+        assert!(!has_frame || scene.frame());
+        try_lay_out(&mut scene, &list, &[2, 1], content).unwrap();
+        let expected = ["outer 2", "inner 2", "outer 1", "inner 1"];
+        assert_eq!(take_log(), expected.map(|popup| format!("{popup}={value}")));
+        assert!(!scene.frame());
+    }
+}
+
+#[test]
+fn a_poisoned_popup_does_not_keep_asking_for_layouts() {
+    let ((mut scene, list), state) = (list(), State::new(0));
+    let popup = clone!(state, move |cx: &mut Cx| {
+        state.get();
+        cx.node(|_| panic!("make"));
+    });
+    let content = |_| clone!(popup, move |cx: &mut Cx| portal(cx, popup.clone()));
+    try_lay_out(&mut scene, &list, &[0], content).unwrap();
+    assert_eq!(scene.try_frame().unwrap_err().kind(), ErrorKind::Poisoned);
+    state.set(1);
+    scene.frame();
+    try_lay_out(&mut scene, &list, &[0], content).unwrap();
+    scene.assert_idle();
+}

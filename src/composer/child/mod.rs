@@ -1,10 +1,11 @@
 //! Child compositions: they inherit their parent's locals and boundary, and are composed after it.
 //!
-//! A child hangs from a `context` in its parent. `order` says when it may be composed, and
-//! `handles` lets users start children whose lives they manage themselves.
+//! A child hangs from a `context` in its parent. `order` says when it may be composed, `line` keeps
+//! those that wait for a layout, and `handles` lets users start children whose lives they manage.
 
 mod context;
 mod handles;
+mod line;
 mod order;
 mod survey;
 

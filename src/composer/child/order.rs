@@ -14,6 +14,8 @@ pub(in crate::composer) enum Turn {
     Now,
     /// It leaves with this subcomposed item, so only a layout that keeps the item may run it.
     InLayoutOf(UnitId),
+    /// In a layout too, and after this composition around it, which is out of date.
+    After(UnitId),
     /// After another's commit: its anchor is about to leave or may never arrive, it would show what
     /// an ancestor is holding back, or it would be the next branch of a runaway recursion.
     Later,
@@ -30,10 +32,11 @@ impl Core {
         self.turn_in(&mut Survey::default(), id)
     }
 
-    fn turn_in(&self, survey: &mut Survey, id: UnitId) -> Turn {
+    pub(in crate::composer) fn turn_in(&self, survey: &mut Survey, id: UnitId) -> Turn {
         let (mut child, mut turn) = (id, Turn::Now);
         // Of those that leave with `child`: whether `id` is one, and whether another is out of date.
         let (mut is_tied, mut is_behind) = (true, false);
+        let mut nearest_ready = None;
         while let Some(anchor) = self.anchor_above(child) {
             let ticket = &self.units[child.index()].ticket;
             let (parent, attached) = survey.owner_of(self, anchor);
@@ -47,9 +50,10 @@ impl Core {
             let above = &self.units[parent.index()];
             is_tied &= ticket.tie() == Tie::Dependant;
             is_behind = above.ready || is_behind && ticket.tie() == Tie::Dependant;
+            nearest_ready = nearest_ready.or(above.ready.then_some(parent));
             if above.ticket.is_item() {
                 if is_behind {
-                    return Turn::Later;
+                    return nearest_ready.filter(|_| is_tied).map_or(Turn::Later, Turn::After);
                 }
                 if is_tied && turn == Turn::Now {
                     turn = Turn::InLayoutOf(parent);
@@ -67,20 +71,6 @@ impl Core {
     ) -> impl Iterator<Item = UnitId> {
         let parent = |&id: &UnitId| Some(self.owner_of(self.anchor_above(id)?).0);
         std::iter::successors(parent(&id), parent)
-    }
-
-    /// Asks for the layout of each item that has a child waiting for nothing else.
-    #[inline(never)]
-    pub(in crate::composer) fn schedule_awaited_items(&mut self) {
-        let survey = &mut Survey::default();
-        for index in 0..self.blocked.len() {
-            if let Some(id) = self.blocked[index].unit()
-                && self.units[id.index()].ready
-                && let Turn::InLayoutOf(item) = self.turn_in(survey, id)
-            {
-                self.schedule(item);
-            }
-        }
     }
 
     /// The parent without which a composition must not commit, unless that is already committing.

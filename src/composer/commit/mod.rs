@@ -138,6 +138,7 @@ impl Core {
     fn remove_unit(&mut self, id: UnitId) {
         self.units.remove(id.index()).ticket.forget_unit();
         crate::capacity::trim(&mut self.units);
+        self.end_line_behind(id);
         // Its own entry must not ask for a frame.
         self.first_ready();
         if let Some(paused) = &mut self.frame {

@@ -21,7 +21,7 @@ impl Core {
             }
         }
         if !self.blocked.is_empty() && round.is_frame {
-            self.schedule_awaited_items();
+            self.line_up_blocked(None);
         }
     }
 

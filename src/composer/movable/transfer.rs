@@ -78,6 +78,7 @@ impl Core {
             }
             self.units[lender.unwrap_or(instance.unit).index()].changes.moved.push(anchor);
             self.wake_failed_in(instance);
+            self.end_all_lines();
             // The lender too, since the one between them may be disposed before they commit.
             for giver in lender.into_iter().chain([instance.unit]) {
                 self.commit_together(self.remover_of(giver).unwrap_or(giver), place.unit);

@@ -60,7 +60,14 @@ impl Core {
     pub(in crate::composer) fn check_schedule(&self) -> Result<(), BrokenInvariant> {
         let unsettled = self.units.iter().filter(|(_, unit)| unit.phase != Phase::Idle);
         ensure!(unsettled.count() == self.unsettled, "unsettled compositions are miscounted");
-        let blocked = self.blocked.iter().filter_map(|ticket| ticket.unit());
+        ensure!(
+            self.lined_up
+                .keys()
+                .all(|id| self.units.get(id.index()).is_some_and(|unit| unit.ready)),
+            "children wait behind a composition that has not asked for a pass"
+        );
+        let blocked = self.blocked.iter().chain(self.lined_up.values().flatten());
+        let blocked = blocked.filter_map(|ticket| ticket.unit());
         let queued: HashSet<_> = self.ready.iter().map(|entry| entry.0.1).chain(blocked).collect();
         for (index, unit) in &self.units {
             let (id, ticket) = (UnitId(index as u32), &unit.ticket);

@@ -2,15 +2,16 @@
 
 use std::any::Any;
 use std::cmp::Reverse;
+use std::mem;
 use std::rc::Rc;
 
-use crate::composer::child::Turn;
+use crate::composer::child::{Survey, Turn};
 use crate::composer::core::Core;
 use crate::composer::error::Error;
 use crate::composer::manual::Progress;
 use crate::composer::runtime::Runtime;
 use crate::composer::ticket::Ticket;
-use crate::composer::unit::{Unit, UnitId};
+use crate::composer::unit::Unit;
 use crate::sorting::sort_by_number;
 
 impl Runtime {
@@ -30,13 +31,14 @@ impl Runtime {
             return Ok(());
         }
         self.commit_now(member, tree)?;
-        let children = self.borrow_core()?.due_children(item, member);
+        let children = self.borrow_core()?.take_due_children(item, member);
         for child in children {
             // One may dispose the next, or hold it up.
-            if self.borrow_core()?.take_due_child(item, member, &child) {
+            if self.borrow_core()?.is_due_child(item, member, &child) {
                 let failure = self.update_family(item, &child, tree).err();
                 self.borrow_core()?.errors.extend(failure);
             }
+            self.borrow_core()?.block_if_ready(child);
         }
         Ok(())
     }
@@ -44,43 +46,62 @@ impl Runtime {
 
 impl Core {
     /// The compositions that the layout of `item` composes right after `member`, oldest first.
-    fn due_children(&mut self, item: &Ticket, member: &Ticket) -> Vec<Rc<Ticket>> {
+    fn take_due_children(&mut self, item: &Ticket, member: &Ticket) -> Vec<Rc<Ticket>> {
         self.take_requests();
         if self.first_ready().is_none() && self.blocked.is_empty() {
             return Vec::new();
         }
-        let queued = self.ready.iter().map(|&Reverse((_, id))| id);
-        let waiting = queued.chain(self.blocked.iter().filter_map(|ticket| ticket.unit()));
-        let mut due = Vec::from_iter(waiting.filter(|&id| self.is_due_child(item, member, id)));
-        sort_by_number(&mut due, |id| self.units[id.index()].serial);
-        due.dedup();
-        due.iter().map(|id| self.units[id.index()].ticket.clone()).collect()
+        self.block_ready_children(item, member);
+        let blocked = mem::take(&mut self.blocked).into_iter();
+        let (mut due, others): (Vec<_>, _) =
+            blocked.partition(|child| self.is_due_child(item, member, child));
+        self.blocked = others;
+        self.line_up_blocked(item.unit());
+        sort_by_number(&mut due, |child| {
+            child.unit().map_or(0, |id| self.units[id.index()].serial)
+        });
+        due.dedup_by_key(|child| child.unit());
+        due
     }
 
-    fn is_due_child(&self, item: &Ticket, member: &Ticket, id: UnitId) -> bool {
-        let Some(Unit { ticket, ready: true, .. }) = self.units.get(id.index()) else {
+    /// Takes from the frames' queue the children that are due, and those that no frame would run.
+    fn block_ready_children(&mut self, item: &Ticket, member: &Ticket) {
+        let (mut ready, survey) = (mem::take(&mut self.ready), &mut Survey::default());
+        ready.retain(|&Reverse((serial, id))| {
+            let unit =
+                self.units.get(id.index()).filter(|unit| unit.serial == serial && unit.ready);
+            let Some(Unit { ticket, .. }) = unit else { return false };
+            let leaves = matches!(self.turn_in(survey, id), Turn::InLayoutOf(_) | Turn::After(_))
+                || self.is_due_child(item, member, ticket);
+            self.blocked.extend(leaves.then(|| ticket.clone()));
+            !leaves
+        });
+        self.ready = ready;
+    }
+
+    fn is_due_child(&self, item: &Ticket, member: &Ticket, child: &Ticket) -> bool {
+        let Some(id) = child.unit().filter(|id| self.units[id.index()].ready) else {
             return false;
         };
         let is_member = |outer| Some(outer) == member.unit();
-        ticket.depth() > member.depth()
-            && !(ticket.is_manual() || ticket.is_disposed())
-            && Rc::ptr_eq(&ticket.target, &member.target)
+        child.depth() > member.depth()
+            && !(child.is_manual() || child.is_disposed() || child.is_poisoned())
+            && Rc::ptr_eq(&child.target, &member.target)
             && match self.turn_of(id) {
                 // A frame could compose it too, but it would show a frame late.
                 Turn::Now => self.compositions_around(id).next().is_some_and(is_member),
                 Turn::InLayoutOf(owner) => {
                     Some(owner) == item.unit() && self.compositions_around(id).any(is_member)
                 }
-                Turn::Later => false,
+                Turn::After(_) | Turn::Later => false,
             }
     }
 
-    /// Ends the wait of `child` if it is still due, and tells whether it is.
-    fn take_due_child(&mut self, item: &Ticket, member: &Ticket, child: &Rc<Ticket>) -> bool {
-        let is_due = child.unit().is_some_and(|id| self.is_due_child(item, member, id));
-        if is_due {
-            self.blocked.retain(|ticket| !Rc::ptr_eq(ticket, child));
+    /// Puts back a child that did not get its turn after all.
+    fn block_if_ready(&mut self, child: Rc<Ticket>) {
+        if child.unit().is_some_and(|id| self.units[id.index()].ready) {
+            self.blocked.push(child);
+            self.unblock(false);
         }
-        is_due
     }
 }
