@@ -152,3 +152,28 @@ fn a_panic_in_a_key_leaves_no_row_with_the_locals_of_that_pass() {
     BROKEN.set(false);
     assert_eq!(scene.show(false), "a, a");
 }
+
+#[test]
+fn keys_follow_the_state_that_they_read() {
+    let (list, epoch) = (StateList::from_iter(0..20), State::new(0));
+    let content = clone!(list, epoch, move |cx: &mut Cx, ()| {
+        let key_of = clone!(epoch, move |&id: &u32| (id, (id == 0).then(|| epoch.get())));
+        cx.items(&list, key_of, |cx, id| watch(cx, id));
+    });
+    let mut scene = Scene::new((), content);
+    epoch.set(1);
+    scene.frame();
+    assert_log(&["-0", "+0"]);
+
+    // An edit of another row does not make the list forget what that key has read.
+    list.push(20);
+    scene.frame();
+    epoch.set(2);
+    scene.frame();
+    assert_log(&["+20", "-0", "+0"]);
+
+    list.push(21);
+    epoch.set(3);
+    scene.frame();
+    assert_log(&["-0", "+0", "+21"]);
+}

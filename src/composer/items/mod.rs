@@ -15,7 +15,7 @@ use super::core::Core;
 use super::env::Env;
 use super::info::{Info, Site};
 use super::layout::Remembered;
-use super::scope::{Body, Flags, Marks, Role};
+use super::scope::{Body, Flags, Marks, Role, reader};
 use crate::slot_table::Cursor;
 use crate::snapshot::{FrozenList, StateList};
 pub(super) use edit::ListEdit;
@@ -32,7 +32,7 @@ impl<A: 'static> Composer<A> {
     /// an edit of the list costs O(log n) for each row that it changes.
     ///
     /// If the closures capture anything, every row runs again when the caller does. An edit that
-    /// involves a duplicate key costs O(n).
+    /// involves a duplicate key costs O(n), and so does every edit while `key_of` reads state.
     ///
     /// ```
     /// # use reprise::prelude::*;
@@ -152,7 +152,8 @@ where
         self.rows_env = Some(core.env.clone());
         core.cursor = Cursor::at_start_of(&core.table, list);
         core.cursor.index = core.cursor.end;
-        self.shown = Some(elements);
+        // A key that has read state can change while its element does not.
+        self.shown = (!core.subscriber.has_read_several(reader(list))).then_some(elements);
     }
 
     fn reset(&mut self) -> Option<Remembered> {

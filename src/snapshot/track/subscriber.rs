@@ -215,6 +215,12 @@ impl Subscriber {
         Observation::of(self.clone(), reader)
     }
 
+    /// Whether a running reader has read more than one source so far.
+    #[inline]
+    pub(crate) fn has_read_several(&self, reader: Reader) -> bool {
+        self.0.graph.borrow().has_read_several(reader)
+    }
+
     /// Settles a [`Stale::Maybe`] in the current view: recalculates what the reader read, in
     /// order, until a result differs from the one it saw. Runs user code, and may panic.
     pub(crate) fn revalidate(&self, reader: Reader) -> Option<Cause> {

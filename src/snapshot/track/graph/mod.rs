@@ -137,6 +137,13 @@ impl Graph {
         Some(mem::replace(self.unconfirmed(reader), NONE)).filter(|&edge| edge != NONE)
     }
 
+    /// Whether the reader's run has confirmed more than one edge.
+    #[inline]
+    pub(crate) fn has_read_several(&self, reader: Reader) -> bool {
+        let reads = self.readers.get(reader as usize);
+        reads.is_some_and(|reads| reads.cursor != NONE && reads.cursor != reads.first)
+    }
+
     /// Detaches all the reader's edges, for `release`.
     #[inline]
     pub(crate) fn detach(&mut self, reader: Reader) -> Option<u32> {
