@@ -75,6 +75,11 @@ impl<D: ?Sized, const WORDS: usize> Erased<D, WORDS> {
     }
 
     #[inline]
+    pub(crate) fn needs_drop(&self) -> bool {
+        self.kind.drop.is_some()
+    }
+
+    #[inline]
     pub(crate) fn downcast_ref<T: 'static>(&self) -> Option<&T> {
         let space = self.space.get().cast_const();
         // SAFETY: the type is checked, and the result borrows `self`.

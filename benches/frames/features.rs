@@ -63,6 +63,27 @@ pub(crate) fn reused_row(criterion: &mut Criterion) {
     });
 }
 
+/// Each layout shows the next page of a lazy list, whose rows come from its pool if it has one.
+pub(crate) fn reused_item(criterion: &mut Criterion) {
+    const PAGE: u64 = 20;
+    for (name, pool_size) in [("new", 0), ("reused", 32)] {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let mut app = App::new(move |cx| _ = sender.send(cx.subcomposer::<u64>()));
+        let (list, mut first) = (receiver.recv().expect("it has been composed"), 0);
+        list.set_pool_size(pool_size);
+        let mut turn_page = || {
+            first += PAGE;
+            list.layout(&mut app.tree, |layout| {
+                (first..first + PAGE)
+                    .try_for_each(|id| layout.compose(id, move |cx| rich_row(cx, id)).map(drop))
+            })
+            .expect("no row fails");
+        };
+        let name = format!("frames/a lazy list's page of {PAGE} rich rows, {name}");
+        criterion.bench_function(&name, |bencher| bencher.iter(&mut turn_page));
+    }
+}
+
 /// Prints by how much slices overrun a budget. Criterion's averages would hide the worst ones.
 pub(crate) fn budget() {
     const ROWS: u64 = 100_000;

@@ -19,6 +19,7 @@ fn main() {
     features::one_node_among_many(criterion);
     features::moved_subtree(criterion);
     features::reused_row(criterion);
+    features::reused_item(criterion);
     features::budget();
     criterion.final_summary();
 }

@@ -262,11 +262,18 @@ impl<'a, A> Group<'a, A> {
 
     /// Runs `content` in a group that is not a call's, and closes it.
     #[inline(always)]
-    pub(super) fn around<R>(self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
+    fn around<R>(mut self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
+        let result = self.run_and_close(content);
+        mem::forget(self);
+        result
+    }
+
+    /// Like [`around`](Self::around), without moving the group, which must be forgotten afterwards.
+    #[inline(always)]
+    pub(super) fn run_and_close<R>(&mut self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
         let result = content(self.cx);
-        let Self { cx, opened, .. } = &mut *ManuallyDrop::new(self);
-        if let Some(opened) = opened.take() {
-            cx.core.close_on_return(opened);
+        if let Some(opened) = self.opened.take() {
+            self.cx.core.close_on_return(opened);
         }
         result
     }

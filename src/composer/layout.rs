@@ -62,10 +62,14 @@ pub(super) struct NodeMarks {
 }
 
 impl NodeMarks {
-    /// Whether a call can take it as it is, with no reset to make up for.
+    /// Takes it for a call, and returns whether that reuses it after a reset.
     #[inline(always)]
-    pub(super) fn is_in_use(&self) -> bool {
-        (self.status == NodeStatus::Settled) & !self.inactive & (self.reuse != Reuse::Retired)
+    pub(super) fn claim(&mut self) -> bool {
+        let is_reset = self.inactive | (self.status == NodeStatus::ToDeactivate);
+        if is_reset {
+            self.status = NodeStatus::ToReuse;
+        }
+        is_reset
     }
 }
 

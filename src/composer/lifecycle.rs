@@ -270,9 +270,10 @@ impl Core {
             });
             self.marks |= Marks::BRANCHING;
         }
-        if let Some(effect) = self.renew_effect() {
-            let retired = effect.hook.replace(hook).map(|former| (effect.element, former));
-            self.changes().retired.extend(retired);
+        if let Some(effect) = self.renew_effect()
+            && let (marker, Some(former)) = (effect.element, effect.hook.replace(hook))
+        {
+            self.changes().retired.push((marker, former));
         }
     }
 

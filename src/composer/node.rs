@@ -236,7 +236,9 @@ impl<A: Applier> NodeBuilder<'_, A> {
     #[inline]
     pub fn children<R>(mut self, content: impl FnOnce(&mut Composer<A>) -> R) -> R {
         self.group.core.check_stack();
-        self.group.around(content)
+        let result = self.group.run_and_close(content);
+        std::mem::forget(self);
+        result
     }
 }
 
@@ -250,20 +252,21 @@ impl Core {
     #[inline(never)]
     fn open_node(&mut self, site: Site, wanted: &TypeId) -> Option<Opened> {
         if self.unclaimed.is_none()
-            && let Entry::Group { len, data } = self.cursor.peek(&self.table)?
+            && let Entry::Group { len, data } = self.cursor.peek_mut(&mut self.table)?
             && let layout::Group::Node { site: s, factory, node, .. } = data
             && std::ptr::eq(*s, site)
-            && node.is_in_use()
             && factory.holds(*wanted)
+            && node.reuse != Reuse::Retired
         {
-            return Some(self.open(*len as usize));
+            let (len, is_reused) = (*len as usize, node.claim());
+            return self.open_claimed(len, is_reused);
         }
         self.seek_node(site, *wanted)
     }
 
     #[inline(never)]
     fn seek_node(&mut self, site: Site, wanted: TypeId) -> Option<Opened> {
-        let (len, is_reset) = self.seek(
+        let len = self.seek(
             |_| fingerprint(site, 0),
             |_, entry| match entry {
                 Entry::Group { len, data: layout::Group::Node { site: s, factory, node, .. } }
@@ -271,25 +274,32 @@ impl Core {
                         && same_site(s, site)
                         && node.reuse != Reuse::Retired =>
                 {
-                    Some((*len as usize, node.inactive || node.status == NodeStatus::ToDeactivate))
+                    Some(*len as usize)
                 }
                 _ => None,
             },
         )?;
-        if is_reset {
-            self.reuse_node();
+        let is_reused = match self.cursor.peek_mut(&mut self.table) {
+            Some(Entry::Group { data: layout::Group::Node { node, .. }, .. }) => node.claim(),
+            _ => false,
+        };
+        self.open_claimed(len, is_reused)
+    }
+
+    #[inline(always)]
+    fn open_claimed(&mut self, len: usize, is_reused: bool) -> Option<Opened> {
+        if is_reused && !self.marks.contains(Marks::LISTED) {
+            return self.list_and_open(len);
         }
         Some(self.open(len))
     }
 
-    fn reuse_node(&mut self) {
-        if let Some(Entry::Group { data: layout::Group::Node { node, .. }, .. }) =
-            self.cursor.peek_mut(&mut self.table)
-        {
-            node.status = NodeStatus::ToReuse;
-        }
-        // Listed now, so that the host hears of it before the node's bindings are committed.
+    /// The host has to hear of a reuse before the node's bindings are committed.
+    #[inline(never)]
+    fn list_and_open(&mut self, len: usize) -> Option<Opened> {
         self.mark_changed(self.scope(), Marks::TOUCHED);
+        self.marks |= Marks::TOUCHED | Marks::LISTED;
+        Some(self.open(len))
     }
 
     fn open_new_node(

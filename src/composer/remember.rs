@@ -1,6 +1,6 @@
 //! Values that live as long as their call keeps being made.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::panic::Location;
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use super::core::Core;
 use super::handle::handle;
 use super::info::Site;
 use super::input::{Input, Kept, Lent};
-use super::layout::{Entry, Slot, fingerprint, same_site};
+use super::layout::{Entry, Remembered, Slot, fingerprint, same_site};
 use super::params::Params;
 use crate::erased::Erased;
 use crate::snapshot::{Derived, State, Subject, ThreadState, Trigger};
@@ -41,7 +41,9 @@ impl<'a, T: 'static> ValueSlot<'a, T> {
 
     #[inline]
     pub(crate) fn insert(self, value: T) -> &'a mut T {
-        self.core.store_value(self.site, self.exists, Erased::new(value));
+        let place = self.core.vacate_value(self.site, self.exists);
+        // The place is empty, so there is nothing to drop.
+        std::mem::forget(place.replace(Erased::new(value)));
         self.into_mut()
     }
 
@@ -114,15 +116,18 @@ impl Core {
         }
     }
 
-    fn store_value(&mut self, site: Site, replace: bool, value: Erased<dyn Any, 3>) {
-        let entry = Entry::Slot(Slot::Value { site, value: Some(value) });
-        match self.cursor.peek_mut(&mut self.table).filter(|_| replace) {
-            Some(slot) => match std::mem::replace(slot, entry) {
-                Entry::Slot(Slot::Value { value: None, .. }) => {}
-                former => self.changes().discard(former),
-            },
-            None => self.insert(|| entry),
+    /// Returns the empty place for a value at the cursor. Whatever was there leaves.
+    fn vacate_value(&mut self, site: Site, exists: bool) -> &mut Option<Remembered> {
+        if !exists {
+            self.insert(|| Entry::Slot(Slot::Value { site, value: None }));
         }
+        let Some(Entry::Slot(Slot::Value { value, .. })) =
+            self.table.entry_mut(self.cursor.segment, self.cursor.index)
+        else {
+            unreachable!("the slot was just found or made")
+        };
+        self.units[self.pass.unit.index()].changes.discard_value(site, value);
+        value
     }
 }
 

@@ -9,6 +9,7 @@ use super::core::Core;
 use super::input::Input;
 use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Reuse, Slot};
 use super::scope::{Flags, Marks, Role, ScopeId, reader};
+use super::unit::Changes;
 
 /// What content is reset for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,12 +70,12 @@ impl Core {
     fn reset_open_group(&mut self, reset: Reset) {
         let mut scopes = smallvec::SmallVec::new();
         self.reset_entries(self.scope(), self.cursor.index..self.cursor.end, &mut scopes);
-        self.reset_scopes(scopes, reset);
+        self.reset_scopes(&mut scopes, reset);
     }
 
     /// Resets a scope and all below it. They sleep until they are called again.
     pub(super) fn reset_scope(&mut self, id: ScopeId, reset: Reset) {
-        self.reset_scopes(smallvec::smallvec![id], reset);
+        self.reset_scopes(&mut smallvec::smallvec![id], reset);
     }
 
     /// Keeps a scope from running until it is called, and from being skipped then.
@@ -82,13 +83,12 @@ impl Core {
     pub(super) fn make_dormant(&mut self, id: ScopeId) {
         let scope = &mut self.table[id];
         scope.flags = (scope.flags - Flags::WORK - Flags::FAILED) | Flags::STALE | Flags::DORMANT;
-        let value = scope.body.as_mut().and_then(|body| body.as_mut().reset());
-        if value.is_some() {
-            self.changes().discard(Entry::Slot(Slot::Value { site: Location::caller(), value }));
+        if let value @ Some(_) = &mut scope.body.as_mut().and_then(|body| body.as_mut().reset()) {
+            self.changes().discard_value(Location::caller(), value);
         }
     }
 
-    fn reset_scopes(&mut self, mut scopes: Worklist, reset: Reset) {
+    fn reset_scopes(&mut self, scopes: &mut Worklist, reset: Reset) {
         while let Some(id) = scopes.pop() {
             self.make_dormant(id);
             match self.table[id].role {
@@ -98,38 +98,44 @@ impl Core {
             }
             self.subscriber.forget(reader(id));
             if !(reset == Reset::ToReuse && self.is_place(id)) {
-                self.reset_entries(id, 0..self.table.len_of(id), &mut scopes);
+                self.reset_entries(id, 0..self.table.len_of(id), scopes);
             }
         }
     }
 
-    fn reset_entries(&mut self, id: ScopeId, range: Range<usize>, scopes: &mut Worklist) {
+    fn reset_entries(&mut self, id: ScopeId, mut range: Range<usize>, scopes: &mut Worklist) {
         self.mark_changed(id, Marks::TOUCHED);
         let changes = &mut self.units[self.pass.unit.index()].changes;
         let listed = scopes.len();
-        for index in range {
-            match self.table.entry_mut(id, index) {
-                Some(Entry::Link { segment, .. }) => scopes.push(*segment),
-                Some(Entry::Group { data: Group::Node { node, .. }, .. }) => {
-                    node.status = NodeStatus::ToDeactivate;
-                    if node.reuse == Reuse::Forbidden {
-                        node.reuse = Reuse::Retired;
-                    }
-                }
-                Some(Entry::Slot(Slot::Property { status, .. })) => {
-                    *status = PropertyStatus::Unknown
-                }
-                Some(Entry::Slot(Slot::Value { site, value: value @ Some(_) })) => {
-                    changes.discard(Entry::Slot(Slot::Value { site, value: value.take() }));
-                }
-                Some(Entry::Slot(Slot::Effect(effect))) => {
-                    changes.retired.extend(effect.hook.take().map(|hook| (effect.element, hook)));
-                }
-                _ => {}
-            }
+        while !range.is_empty() {
+            let run = self.table.run_from(id, range.start);
+            let count = run.len().min(range.len());
+            run[..count].iter_mut().for_each(|entry| reset_entry(entry, changes, scopes));
+            range.start += count;
         }
         // The list is worked off from its end, and the host should hear of nodes in document order.
         scopes[listed..].reverse();
+    }
+}
+
+#[inline]
+fn reset_entry(entry: &mut Option<Entry>, changes: &mut Changes, scopes: &mut Worklist) {
+    match entry {
+        Some(Entry::Link { segment, .. }) => scopes.push(*segment),
+        Some(Entry::Group { data: Group::Node { node, .. }, .. }) => {
+            node.status = NodeStatus::ToDeactivate;
+            if node.reuse == Reuse::Forbidden {
+                node.reuse = Reuse::Retired;
+            }
+        }
+        Some(Entry::Slot(Slot::Property { status, .. })) => *status = PropertyStatus::Unknown,
+        Some(Entry::Slot(Slot::Value { site, value })) => changes.discard_value(site, value),
+        Some(Entry::Slot(Slot::Effect(effect))) => {
+            if let Some(hook) = effect.hook.take() {
+                changes.retired.push((effect.element, hook));
+            }
+        }
+        _ => {}
     }
 }
 

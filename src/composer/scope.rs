@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const MOVED = 1 << 3;
         /// Its last run wrote an input of a derived state that it had read.
         const WROTE_INPUT = 1 << 4;
+        /// The run under way has listed it for the commit already. It means nothing afterwards.
+        const LISTED = 1 << 5;
 
         const CHANGED = Self::TOUCHED.bits() | Self::RESTRUCTURED.bits();
     }

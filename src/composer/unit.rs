@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::child::Survey;
 use super::core::Core;
+use super::info::Site;
 use super::items::ListEdit;
-use super::layout::Entry;
+use super::layout::{Entry, Remembered, Slot};
 use super::lifecycle::Hook;
 use super::movable::Vacancies;
 use super::params::Staged;
@@ -106,6 +107,26 @@ impl Changes {
     #[inline]
     pub(super) fn discard(&mut self, entry: Entry) {
         self.removed.push(Some(entry));
+    }
+
+    /// Empties a slot. If its value has a destructor, that runs after the commit.
+    #[inline(always)]
+    pub(super) fn discard_value(&mut self, site: Site, value: &mut Option<Remembered>) {
+        if value.as_ref().is_some_and(Remembered::needs_drop) {
+            self.park_value(site, value);
+        } else {
+            *value = None;
+        }
+    }
+
+    /// Swaps the value into its place: copying an entry that was just built stalls the processor.
+    #[inline(never)]
+    fn park_value(&mut self, site: Site, value: &mut Option<Remembered>) {
+        let cell = self.removed.push_mut(None);
+        std::mem::forget(cell.replace(Entry::Slot(Slot::Value { site, value: None })));
+        if let Some(Entry::Slot(Slot::Value { value: parked, .. })) = cell {
+            std::mem::swap(parked, value);
+        }
     }
 }
 

@@ -1,3 +1,5 @@
+use smallvec::SmallVec;
+
 use super::{ElementId, Outline};
 use crate::sorting::sort_by_number;
 
@@ -13,9 +15,13 @@ impl Outline {
 
     #[inline(never)]
     fn sort_several<T>(&mut self, items: &mut [(ElementId, T)]) {
-        let roots: Vec<_> = items.iter().filter_map(|&(id, _)| self.mark_path(id)).collect();
+        let roots: SmallVec<[_; 2]> =
+            items.iter().filter_map(|&(id, _)| self.mark_path(id)).collect();
         self.rank_marked(&roots);
-        sort_by_number(items, |&(id, _)| self.elements[id].scratch.into());
+        let rank = |&(id, _): &(ElementId, T)| self.elements[id].scratch.into();
+        if !items.is_sorted_by_key(rank) {
+            sort_by_number(items, rank);
+        }
     }
 
     /// Marks `id` and its ancestors. Returns the root if it was not yet marked.

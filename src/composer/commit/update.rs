@@ -76,6 +76,7 @@ pub(super) fn commit_binding(binding: &mut Scope, tree: &mut Lent<'_>) {
     }
 }
 
+#[inline(always)]
 pub(super) fn notify_of_reuse(node: &mut NodeMarks, handle: Handle, tree: &mut Lent<'_>) {
     let deactivate =
         std::mem::replace(&mut node.status, NodeStatus::Settled) == NodeStatus::ToDeactivate;

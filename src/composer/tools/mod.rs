@@ -73,6 +73,7 @@ impl Core {
     #[inline(always)]
     fn watch(&self, info: &'static Info, timer: inspector::Timer) -> Watched {
         if let Some(monitor) = &self.tools.monitor {
+            std::hint::cold_path();
             monitor.ran(info);
         }
         Watched { _timer: timer, _span: crate::trace::composable(info) }

@@ -82,11 +82,12 @@ pub(crate) struct Observation {
 impl Observation {
     #[inline(always)]
     pub(super) fn of(subscriber: Subscriber, reader: Reader) -> Self {
-        TRACKING.with(|tracking| Self {
-            subscriber: tracking.subscriber.replace(Some(subscriber)),
-            mode: tracking.mode.replace(Mode::Reader),
-            reader: tracking.reader.replace(reader),
-        })
+        // One closure for all three would be too large to be inlined without LTO.
+        Self {
+            subscriber: swap_subscriber(Some(subscriber)),
+            mode: TRACKING.with(|tracking| tracking.mode.replace(Mode::Reader)),
+            reader: TRACKING.with(|tracking| tracking.reader.replace(reader)),
+        }
     }
 
     /// Like dropping it, without the call.
@@ -97,15 +98,18 @@ impl Observation {
 
     #[inline(always)]
     fn restore(&mut self) {
-        let (subscriber, reader) = TRACKING.with(|tracking| {
-            tracking.mode.set(self.mode);
-            let subscriber = tracking.subscriber.replace(self.subscriber.take());
-            (subscriber, tracking.reader.replace(self.reader))
-        });
+        TRACKING.with(|tracking| tracking.mode.set(self.mode));
+        let subscriber = swap_subscriber(self.subscriber.take());
+        let reader = TRACKING.with(|tracking| tracking.reader.replace(self.reader));
         if let Some(subscriber) = subscriber {
             subscriber.end_run(reader);
         }
     }
+}
+
+#[inline(always)]
+fn swap_subscriber(subscriber: Option<Subscriber>) -> Option<Subscriber> {
+    TRACKING.with(|tracking| tracking.subscriber.replace(subscriber))
 }
 
 impl Drop for Observation {
