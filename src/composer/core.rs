@@ -73,6 +73,8 @@ pub(crate) struct Core {
     pub(super) spare_unclaimed: Vec<Box<Unclaimed>>,
     /// For scopes that never run, and so must keep no local alive.
     pub(super) bare_env: Rc<Env>,
+    pub(super) spare_round: Option<Box<Round>>,
+    pub(super) to_reset: Vec<ScopeId>,
     pub(super) size_hints: SizeHints,
     pub(super) builder: Builder,
 }
@@ -112,6 +114,8 @@ impl Core {
             hasher: foldhash::fast::RandomState::default(),
             spare_unclaimed: Vec::new(),
             bare_env: Rc::default(),
+            spare_round: None,
+            to_reset: Vec::new(),
             size_hints: SizeHints::default(),
             builder: Builder::default(),
         }

@@ -71,7 +71,9 @@ impl Runtime {
         }
         let pin = (may_pause || !self.presenting.get()).then(|| self.subscriber.pin());
         core.take_invalidations(pin.as_ref());
-        let mut round = Box::new(Round { pin, unfinished: vec![id], ..Round::default() });
+        let mut round = core.spare_round.take().unwrap_or_default();
+        round.pin = pin;
+        round.unfinished.push(id);
         core.end_line_behind(id);
         core.join(&mut round, id);
         Ok(round)
@@ -81,9 +83,9 @@ impl Runtime {
     pub(super) fn commit_now(&self, ticket: &Ticket, tree: &mut dyn Any) -> Result<(), Error> {
         let mut core = self.borrow_core()?;
         let id = unit_of(ticket)?;
-        let mut batch = core.end_own_round(id);
-        core.select(&mut batch, &ticket.target);
-        if batch.is_empty() {
+        let mut round = core.end_own_round(id).unwrap_or_default();
+        core.select(&mut round.units, &ticket.target);
+        if round.units.is_empty() {
             // One that is back with the frames needs one, in which its partners can catch up.
             if !ticket.is_manual() {
                 core.schedule(id);
@@ -98,7 +100,10 @@ impl Runtime {
                 _ => held_back(ticket),
             });
         }
-        self.commit_alone(core, batch, ticket, tree)
+        let result = self.commit_alone(core, &mut round.units, ticket, tree);
+        round.unfinished.clear();
+        self.core.borrow_mut().spare_round = Some(round);
+        result
     }
 
     /// Finishes a prefetch on its own snapshot, so that the next round can catch up with the present.
@@ -116,20 +121,20 @@ impl Runtime {
             return Ok(());
         };
         core.units[id.index()].committing = true;
-        self.commit_alone(core, vec![id], ticket, tree)
+        self.commit_alone(core, &mut vec![id], ticket, tree)
     }
 
     /// Leaves other disposals to the frame: a host that is in its layout may be holding their nodes.
     fn commit_alone<'a>(
         &'a self,
         core: RefMut<'a, Core>,
-        mut batch: Vec<UnitId>,
+        batch: &mut Vec<UnitId>,
         ticket: &Ticket,
         tree: &mut dyn Any,
     ) -> Result<(), Error> {
         let earlier_errors = core.errors.len();
         let in_hand = InHand { target: &ticket.target, tree };
-        let (mut core, _) = self.commit_batch(core, &mut batch, Some(in_hand));
+        let (mut core, _) = self.commit_batch(core, batch, Some(in_hand));
         core.take_errors(earlier_errors)
     }
 
@@ -169,13 +174,12 @@ impl Core {
         Some(Isolation::begin(id, self.requests.laggards.clone()))
     }
 
-    /// Ends a composition's own round, if it has one, and returns those that joined it.
-    fn end_own_round(&mut self, id: UnitId) -> Vec<UnitId> {
-        let Some(round) = self.units[id.index()].round.take() else {
-            return Vec::new();
-        };
+    /// Ends a composition's own round, if it has one.
+    fn end_own_round(&mut self, id: UnitId) -> Option<Box<Round>> {
+        let mut round = self.units[id.index()].round.take()?;
         self.close_round(&round);
-        round.units
+        round.pin = None;
+        Some(round)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Reuse and deactivation: the nodes stay, and everything remembered goes.
 
 use std::hash::Hash;
-use std::ops::Range;
 use std::panic::Location;
 
 use super::context::Composer;
@@ -10,6 +9,7 @@ use super::input::Input;
 use super::layout::{Entry, Group, NodeStatus, PropertyStatus, Reuse, Slot};
 use super::scope::{Flags, Marks, Role, ScopeId, reader};
 use super::unit::Changes;
+use crate::capacity;
 
 /// What content is reset for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,14 +68,21 @@ impl<A> Composer<A> {
 
 impl Core {
     fn reset_open_group(&mut self, reset: Reset) {
-        let mut scopes = smallvec::SmallVec::new();
-        self.reset_entries(self.scope(), self.cursor.index..self.cursor.end, &mut scopes);
-        self.reset_scopes(&mut scopes, reset);
+        let id = self.scope();
+        self.mark_changed(id, Marks::TOUCHED);
+        let changes = &mut self.units[self.pass.unit.index()].changes;
+        for index in self.cursor.index..self.cursor.end {
+            if let Some(entry) = self.table.entry_mut(id, index) {
+                reset_entry(entry, changes, &mut self.to_reset);
+            }
+        }
+        self.reset_listed(reset);
     }
 
     /// Resets a scope and all below it. They sleep until they are called again.
     pub(super) fn reset_scope(&mut self, id: ScopeId, reset: Reset) {
-        self.reset_scopes(&mut smallvec::smallvec![id], reset);
+        self.to_reset.push(id);
+        self.reset_listed(reset);
     }
 
     /// Keeps a scope from running until it is called, and from being skipped then.
@@ -88,8 +95,13 @@ impl Core {
         }
     }
 
-    fn reset_scopes(&mut self, scopes: &mut Worklist, reset: Reset) {
-        while let Some(id) = scopes.pop() {
+    fn reset_listed(&mut self, reset: Reset) {
+        let mut listed = 0;
+        loop {
+            // The list is worked off from its end, and the host should hear of nodes in document order.
+            self.to_reset[listed..].reverse();
+            let Some(id) = self.to_reset.pop() else { break };
+            listed = self.to_reset.len();
             self.make_dormant(id);
             match self.table[id].role {
                 Role::Context => self.evict_dependants(id),
@@ -98,45 +110,34 @@ impl Core {
             }
             self.subscriber.forget(reader(id));
             if !(reset == Reset::ToReuse && self.is_place(id)) {
-                self.reset_entries(id, 0..self.table.len_of(id), scopes);
+                self.mark_changed(id, Marks::TOUCHED);
+                let changes = &mut self.units[self.pass.unit.index()].changes;
+                for entry in self.table.entries_mut(id) {
+                    reset_entry(entry, changes, &mut self.to_reset);
+                }
             }
         }
-    }
-
-    fn reset_entries(&mut self, id: ScopeId, mut range: Range<usize>, scopes: &mut Worklist) {
-        self.mark_changed(id, Marks::TOUCHED);
-        let changes = &mut self.units[self.pass.unit.index()].changes;
-        let listed = scopes.len();
-        while !range.is_empty() {
-            let run = self.table.run_from(id, range.start);
-            let count = run.len().min(range.len());
-            run[..count].iter_mut().for_each(|entry| reset_entry(entry, changes, scopes));
-            range.start += count;
-        }
-        // The list is worked off from its end, and the host should hear of nodes in document order.
-        scopes[listed..].reverse();
+        capacity::recycle(&mut self.to_reset);
     }
 }
 
-#[inline]
-fn reset_entry(entry: &mut Option<Entry>, changes: &mut Changes, scopes: &mut Worklist) {
+#[inline(always)]
+fn reset_entry(entry: &mut Entry, changes: &mut Changes, scopes: &mut Vec<ScopeId>) {
     match entry {
-        Some(Entry::Link { segment, .. }) => scopes.push(*segment),
-        Some(Entry::Group { data: Group::Node { node, .. }, .. }) => {
+        Entry::Link { segment, .. } => scopes.push(*segment),
+        Entry::Group { data: Group::Node { node, .. }, .. } => {
             node.status = NodeStatus::ToDeactivate;
             if node.reuse == Reuse::Forbidden {
                 node.reuse = Reuse::Retired;
             }
         }
-        Some(Entry::Slot(Slot::Property { status, .. })) => *status = PropertyStatus::Unknown,
-        Some(Entry::Slot(Slot::Value { site, value })) => changes.discard_value(site, value),
-        Some(Entry::Slot(Slot::Effect(effect))) => {
+        Entry::Group { .. } => {}
+        Entry::Slot(Slot::Property { status, .. }) => *status = PropertyStatus::Unknown,
+        Entry::Slot(Slot::Value { site, value }) => changes.discard_value(site, value),
+        Entry::Slot(Slot::Effect(effect)) => {
             if let Some(hook) = effect.hook.take() {
                 changes.retired.push((effect.element, hook));
             }
         }
-        _ => {}
     }
 }
-
-type Worklist = smallvec::SmallVec<[ScopeId; 16]>;

@@ -73,7 +73,7 @@ impl Unit {
     /// Whether it is on that tree already, and its commit moves nothing to or from another place.
     #[inline(always)]
     pub(super) fn stays_on(&self, target: &Rc<Target>) -> bool {
-        self.mount.is_some()
+        (self.mount.is_some() || self.ticket.is_item())
             && self.changes.moved.is_empty()
             && Rc::ptr_eq(&self.ticket.target, target)
             && !(self.ticket.is_disposed() || self.ticket.is_poisoned())

@@ -15,13 +15,21 @@ impl Outline {
 
     #[inline(never)]
     fn sort_several<T>(&mut self, items: &mut [(ElementId, T)]) {
+        if items.is_sorted_by(|&(first, _), &(second, _)| self.are_neighbours(first, second)) {
+            return;
+        }
         let roots: SmallVec<[_; 2]> =
             items.iter().filter_map(|&(id, _)| self.mark_path(id)).collect();
         self.rank_marked(&roots);
-        let rank = |&(id, _): &(ElementId, T)| self.elements[id].scratch.into();
-        if !items.is_sorted_by_key(rank) {
-            sort_by_number(items, rank);
-        }
+        sort_by_number(items, |&(id, _)| self.elements[id].scratch.into());
+    }
+
+    /// Whether two elements are equally deep, on branches of which the second directly follows the
+    /// first. The effects of a list's rows are, and then need no ranks.
+    #[inline]
+    fn are_neighbours(&self, first: ElementId, second: ElementId) -> bool {
+        let mut levels = self.ancestry(first).zip(self.ancestry(second));
+        levels.any(|(first, second)| self.elements[first].next == Some(second))
     }
 
     /// Marks `id` and its ancestors. Returns the root if it was not yet marked.

@@ -76,14 +76,18 @@ impl Core {
 
     #[inline(never)]
     fn take_queued_requests(&mut self) {
-        let requests = self.requests.queue.take();
+        let mut requests = self.requests.queue.take();
         self.note_newcomers(&requests);
-        for request in requests {
+        for request in requests.drain(..) {
             match request {
                 Request::Wishes(ticket) => self.take_request(ticket),
                 Request::Report(error) => self.errors.push(error),
                 Request::CatchUp => self.invalidate_laggards(),
             }
+        }
+        if self.requests.is_empty() {
+            crate::capacity::recycle(&mut requests);
+            self.requests.queue.replace(requests);
         }
     }
 
