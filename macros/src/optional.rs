@@ -45,6 +45,10 @@ pub(crate) fn check(composable: &Composable) -> syn::Result<()> {
 fn struct_name(composable: &Composable) -> Ident {
     let mut name = "OptionalParametersOf".to_owned();
     for word in composable.name().split('_') {
+        // Where no capital can mark the start of a word, `row_1` would get the name of `row1`.
+        if !word.starts_with(char::is_lowercase) {
+            name.push('_');
+        }
         let mut letters = word.chars();
         name.extend(letters.next().into_iter().flat_map(char::to_uppercase));
         name.extend(letters);

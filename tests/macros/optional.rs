@@ -232,3 +232,19 @@ fn generic_and_headless_composables_can_have_optional_parameters() {
 
     assert_eq!(App::new(subject).text(), "1,2 #2,4");
 }
+
+#[test]
+fn functions_whose_names_differ_only_in_underscores_have_their_own_parameters() {
+    #[composable]
+    fn heading_1(cx: &mut Composer<Ui>, #[default(1)] size: u8) {
+        text(cx, &size.to_string());
+    }
+
+    #[composable]
+    fn heading1(cx: &mut Composer<Ui>, #[default] label: &str) {
+        heading_1(cx, size = 2);
+        text(cx, label);
+    }
+
+    assert_eq!(App::new(|cx| named!(heading1(cx, label = "a"))).text(), "2 a");
+}
