@@ -26,6 +26,8 @@ macro_rules! keeps_its_neighbour {
     )*};
 }
 
+type Cx = Composer<Ui>;
+
 static DEPTH: Local<u8> = Local::new(|| 0);
 
 fn when(cx: &mut Composer<Ui>, on: bool, content: impl FnOnce(&mut Composer<Ui>)) {
@@ -73,6 +75,20 @@ keeps_its_neighbour! {
         headless.remember(|| 0);
         if on { slot(cx, "extra"); }
     }
+    a_return_under_a_provider: |cx, on| {
+        cx.provide(&DEPTH, 1, |cx| { if !on { return; } slot(cx, "extra"); });
+    }
+    a_question_mark_under_a_provider: |cx, on| {
+        cx.provide(&DEPTH, 1, |cx| { on.then_some(())?; Some(slot(cx, "extra")) });
+    }
+    a_macro_that_returns_under_a_provider: |cx, on| {
+        let _ = cx.provide(&DEPTH, 1, |cx| { anyhow::ensure!(on); Ok(slot(cx, "extra")) });
+    }
+    a_closure_typed_with_an_alias: |cx, on| { when(cx, on, |cx: &mut Cx| _ = slot(cx, "extra")); }
+    a_closure_typed_with_a_blank: |cx, on| { when(cx, on, |cx: &mut _| _ = slot(cx, "extra")); }
+    a_branch_on_a_reborrow: |cx, on| { let again = &mut *cx; if on { slot(again, "extra"); } }
+    a_branch_on_a_typed_reborrow: |cx, on| { let again: &mut Cx = cx; if on { slot(again, "extra"); } }
+    a_branch_inside_a_repeating_vec: |cx, on| { drop(vec![on && slot(cx, "extra"); usize::from(on)]); }
     a_branch_inside_a_macro: |cx, on| { let _ = format!("{}", on && slot(cx, "extra")); }
 }
 

@@ -74,6 +74,8 @@ impl Badge {
 
     #[composable]
     fn by_pointer(self: Rc<Self>, cx: &mut Composer<Ui>) {
+        assert!(self.0 > 0, "{self:?}");
+        debug_assert_ne!("{self}", "{__self}", "{self:?}");
         log("pointer");
     }
 

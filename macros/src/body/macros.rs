@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::parse::Parse;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Macro, Stmt, Token};
 
@@ -26,8 +27,14 @@ const FORMATTING: &[&str] = &[
     "writeln",
 ];
 
+/// Macros whose format string follows one operand.
+const ASSERTIONS: &[&str] = &["assert", "debug_assert"];
+
+/// Macros whose format string follows two operands.
+const COMPARISONS: &[&str] = &["assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"];
+
 /// Other macros that take a plain list of expressions.
-const LISTS: &[&str] = &["assert", "assert_eq", "assert_ne", "clone", "dbg", "vec"];
+const LISTS: &[&str] = &["clone", "dbg", "vec"];
 
 /// The macros of `log` and `tracing`, which have a format string among syntax of their own.
 const LOGGING: &[&str] = &["debug", "error", "info", "trace", "warn"];
@@ -41,15 +48,28 @@ pub(super) fn has_format_string(call: &Macro) -> bool {
 }
 
 pub(super) fn is_assertion(call: &Macro) -> bool {
-    is_one_of(call, &["assert", "assert_eq", "assert_ne"])
+    message_index(call).is_some()
+}
+
+/// Which argument of an assertion is its format string.
+pub(super) fn message_index(call: &Macro) -> Option<usize> {
+    (is_one_of(call, ASSERTIONS).then_some(1)).or(is_one_of(call, COMPARISONS).then_some(2))
 }
 
 /// Lets `visit` rewrite each argument of a well-known macro. Tells whether `call` is one.
-pub(super) fn with_arguments(call: &mut Macro, visit: impl FnMut(&mut Expr)) -> bool {
-    if !is_one_of(call, FORMATTING) && !is_one_of(call, LISTS) {
+pub(super) fn with_arguments(call: &mut Macro, mut visit: impl FnMut(&mut Expr)) -> bool {
+    if !is_one_of(call, FORMATTING) && !is_one_of(call, LISTS) && !is_assertion(call) {
         return false;
     }
-    let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+    // The semicolon is that of `vec![element; count]`.
+    visit_separated::<Token![,]>(call, &mut visit) || visit_separated::<Token![;]>(call, &mut visit)
+}
+
+fn visit_separated<Separator: Parse + ToTokens>(
+    call: &mut Macro,
+    visit: impl FnMut(&mut Expr),
+) -> bool {
+    let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Separator>::parse_terminated)
     else {
         return false;
     };

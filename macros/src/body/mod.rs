@@ -2,6 +2,7 @@
 //! [`Rewriter::rewrite`]. All stand on `walk`, which knows what is in scope.
 
 mod checks;
+mod exits;
 mod groups;
 mod handles;
 mod live;

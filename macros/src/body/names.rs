@@ -2,7 +2,7 @@
 
 use proc_macro2::Ident;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, Pat, Stmt, Type};
+use syn::{Expr, ExprMethodCall, Pat, Stmt, Type, UnOp};
 
 use super::{peel, variable};
 use crate::composable::{Composable, Kind};
@@ -37,7 +37,7 @@ const HANDLE_METHODS: &[&str] = &[
 pub(super) enum Role {
     /// A `&mut Composer`.
     Composer,
-    /// A closure's parameter that is named like a composer, but has no written type.
+    /// It is named like a composer or made from one, but its type is an alias or is not written.
     LikelyComposer,
     Handle,
     HandleReference,
@@ -57,6 +57,13 @@ pub(super) struct Names(pub(super) Vec<Binding>);
 
 pub(crate) fn is_handle_type(ty: &Type) -> bool {
     types::is_named(ty, STATE_TYPES) && types::first_argument(ty).is_some()
+}
+
+fn may_be_composer(ty: &Type) -> bool {
+    match types::peel(ty) {
+        Type::Reference(it) => it.mutability.is_some(),
+        other => matches!(other, Type::Infer(_)),
+    }
 }
 
 impl Role {
@@ -118,6 +125,9 @@ impl Names {
     pub(super) fn bind(&mut self, pattern: &Pat, role: Role) {
         match pattern {
             Pat::Type(typed) => match Role::of_type(&typed.ty) {
+                Role::Other if role.is_composer() && may_be_composer(&typed.ty) => {
+                    self.bind(&typed.pat, Role::LikelyComposer);
+                }
                 Role::Other if role != Role::Handle => self.bind(&typed.pat, Role::Other),
                 Role::Other => self.bind(&typed.pat, role),
                 written => self.bind(&typed.pat, written),
@@ -153,6 +163,13 @@ impl Names {
         match peel(value) {
             Expr::MethodCall(call) => self.role_of_result(call),
             Expr::Call(call) if is_constructor(&call.func, call.args.len()) => Role::Handle,
+            Expr::Reference(it) if it.mutability.is_some() => match peel(&it.expr) {
+                Expr::Unary(place) if matches!(place.op, UnOp::Deref(_)) => {
+                    let role = self.role_of(&place.expr);
+                    if role.is_composer() { role } else { Role::Other }
+                }
+                _ => Role::Other,
+            },
             Expr::Block(block) => match &block.block.stmts[..] {
                 // An earlier pass may have put a prelude in front.
                 [Stmt::Expr(value, None)] | [Stmt::Item(_), Stmt::Expr(value, None)] => {

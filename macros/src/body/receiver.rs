@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Literal, TokenStream, TokenTree};
 use syn::visit_mut::VisitMut;
-use syn::{Block, ExprPath, Item, Macro};
+use syn::{Block, Expr, ExprLit, ExprPath, Item, Lit, Macro};
 
 use super::macros;
 use crate::parameter::receiver_alias;
@@ -28,7 +28,19 @@ impl VisitMut for AliasReceiver {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        if !macros::with_arguments(call, |argument| self.visit_expr_mut(argument)) {
+        let (message, mut index) = (macros::message_index(call), 0);
+        let is_known = macros::with_arguments(call, |argument| {
+            match argument {
+                Expr::Lit(ExprLit { lit: Lit::Str(format), .. }) if message == Some(index) => {
+                    let mut token = format.token();
+                    in_format_string(&mut token);
+                    *argument = Expr::Verbatim(TokenTree::Literal(token).into());
+                }
+                _ => self.visit_expr_mut(argument),
+            }
+            index += 1;
+        });
+        if !is_known {
             call.tokens = in_tokens(call.tokens.clone());
         }
         if macros::has_format_string(call) {

@@ -178,7 +178,8 @@ impl<P: Pass> Walk<P> {
     }
 
     fn is_named_like_composer(&self, input: &Pat) -> bool {
-        plain_name(input).is_some_and(|name| {
+        let untyped = if let Pat::Type(typed) = input { &typed.pat } else { input };
+        plain_name(untyped).is_some_and(|name| {
             name == "cx" || self.names.composers().any(|(_, outer)| outer.name == *name)
         })
     }

@@ -11,7 +11,7 @@ use syn::{BinOp, Block, Expr, Stmt};
 use super::mentions::{self, Usage};
 use super::names::{Binding, Names, Role};
 use super::walk::{Content, Pass, Region, Walk};
-use super::{prefix, variable};
+use super::{exits, prefix, variable};
 use crate::settings::{Support, hidden};
 use crate::types;
 
@@ -89,7 +89,7 @@ impl<'a> Groups<'a> {
                 Enclosing { uses: None, repeats: uses.has_key_outside_loops }
             }
         };
-        let is_distinct = region == Region::Content(Content::Once)
+        let is_distinct = region == Region::Content(Content::Once) && !exits::may_return(expr)
             || around.uses == own.uses
             || uses.count == 1 && ends_in_node(expr, &composer.name);
         let hides_keys = around.repeats && uses.has_key;

@@ -24,6 +24,7 @@ fn code_that_always_runs_once_has_no_group() {
     assert_eq!(groups(quote!(a(cx); { b(cx); } if c(cx) { plain(); })), 0);
     assert_eq!(groups(quote!(a(cx); match b(cx) { _ => plain() })), 0);
     assert_eq!(groups(quote!(a(cx); cx.provide(&LOCAL, 1, |cx| b(cx));)), 0);
+    assert_eq!(groups(quote!(a(cx); cx.provide(&LOCAL, 1, |cx| b(cx, || c()?, vec![d]));)), 0);
 }
 
 #[test]
