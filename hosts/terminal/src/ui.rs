@@ -35,6 +35,7 @@ pub(crate) struct Node {
     pub(crate) rows: Option<Box<Rows>>,
     /// Whether it shows anything, or is only kept for reuse.
     pub(crate) is_active: bool,
+    is_in_column: bool,
     pub(crate) twin: taffy::NodeId,
     /// Where the last layout put it, with and without its border and padding.
     pub(crate) outer: Bounds,
@@ -70,6 +71,7 @@ impl Node {
             text_width: 0,
             rows: None,
             is_active: true,
+            is_in_column: false,
             twin: taffy.new_leaf(style).expect(MIRRORED),
             outer: Bounds::default(),
             inner: Bounds::default(),
@@ -139,7 +141,11 @@ impl Ui {
 
     fn restyle(&mut self, id: NodeId) {
         let node = &self.nodes[id];
-        let style = flex_style(node.arrangement, node.modifier.shape, node.is_active);
+        let mut style = flex_style(node.arrangement, node.modifier.shape, node.is_active);
+        if node.is_in_column {
+            // Lines that shrank would round to none here and there. Those at the end are cut instead.
+            style.flex_shrink = 0.0;
+        }
         self.taffy.set_style(node.twin, style).expect(MIRRORED);
         self.needs_layout = true;
     }
@@ -147,6 +153,16 @@ impl Ui {
     fn set_active(&mut self, id: NodeId, is_active: bool) {
         if mem::replace(&mut self.nodes[id].is_active, is_active) != is_active {
             self.restyle(id);
+        }
+    }
+
+    fn restyle_newcomers(&mut self, parent: NodeId) {
+        let is_column = self.nodes[parent].arrangement == Arrangement::Column;
+        for index in 0..self.nodes.children(parent).len() {
+            let child = self.nodes.children(parent)[index];
+            if mem::replace(&mut self.nodes[child].is_in_column, is_column) != is_column {
+                self.restyle(child);
+            }
         }
     }
 
@@ -218,6 +234,7 @@ impl Applier for Ui {
             self.taffy.remove(twin).expect(MIRRORED);
         }
         for parent in parents {
+            self.restyle_newcomers(parent);
             let twin_of = |&node| self.nodes[node].twin;
             let children = Vec::from_iter(self.nodes.children(parent).iter().map(twin_of));
             (self.taffy.set_children(twin_of(&parent), &children)).expect(MIRRORED);

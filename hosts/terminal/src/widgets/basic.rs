@@ -38,7 +38,7 @@ pub fn row(cx: &mut Cx, #[default] modifier: Modifier, content: impl FnOnce(&mut
     layout_node(cx, |ui| ui.add(Arrangement::Row), &modifier).children(content);
 }
 
-/// Lays out its children from top to bottom.
+/// Lays out its children from top to bottom. What has no room is cut off at the bottom.
 #[composable]
 pub fn column(cx: &mut Cx, #[default] modifier: Modifier, content: impl FnOnce(&mut Cx)) {
     layout_node(cx, |ui| ui.add(Arrangement::Column), &modifier).children(content);

@@ -1,7 +1,7 @@
 //! Sizes, places and text.
 
 use reprise::{State, clone, composable, named};
-use reprise_terminal::{Align, Color, Cx, Modifier, SCREEN, boxed, column, row, text};
+use reprise_terminal::{Align, Color, Cx, Modifier, SCREEN, boxed, column, row, text, text_width};
 
 use crate::support::Screen;
 
@@ -102,4 +102,39 @@ fn keyed_children_move_and_inactive_ones_take_no_room() {
         screen.frame();
         screen.assert_shows(&[shown]);
     }
+}
+
+#[test]
+fn a_column_that_is_too_long_is_cut_at_the_bottom() {
+    #[composable]
+    fn lines(cx: &mut Cx) {
+        column(cx, |cx| {
+            text(cx, "top");
+            column(cx, modifier = Modifier::new().weight(1), |cx| {
+                for number in 0..9 {
+                    row(cx, |cx| text(cx, &number.to_string()));
+                }
+            });
+            text(cx, "end");
+        });
+    }
+    Screen::new(3, 5, lines).assert_shows(&["top", "0", "1", "2", "end"]);
+    Screen::new(3, 1, lines).assert_shows(&["top"]);
+}
+
+#[test]
+fn a_cluster_of_three_columns_does_not_hide_what_is_drawn_over_its_end() {
+    #[composable]
+    fn covered(cx: &mut Cx) {
+        text(cx, "क्षा");
+        text(cx, "x", modifier = Modifier::new().offset(|| (2, 0)));
+    }
+    line(4, "क्षा").assert_shows(&["क्षा"]);
+    Screen::new(4, 1, covered).assert_shows(&["क्षx"]);
+}
+
+#[test]
+fn a_cluster_of_any_length_is_measured() {
+    assert_eq!(text_width(&"\u{301}".repeat(50_000)), 50_000 * r"\u{301}".len());
+    assert_eq!(text_width(&"\u{1100}".repeat(32_769)), 65_538);
 }
