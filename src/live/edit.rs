@@ -15,6 +15,7 @@ pub(super) struct Source {
     compiled: &'static str,
     /// A `macro_rules!` expands one place to several literals.
     literals: HashMap<(usize, usize), Vec<&'static Literal>>,
+    /// Empty at first, since an earlier watcher may have left edits that the file no longer has.
     last_seen: String,
     /// Whether the last report was that a rebuild is needed.
     is_behind: bool,
@@ -30,7 +31,7 @@ impl Source {
                 path: composable.path.into(),
                 compiled: composable.source,
                 literals: HashMap::new(),
-                last_seen: composable.source.to_owned(),
+                last_seen: String::new(),
                 is_behind: false,
                 texts: HashSet::new(),
             });

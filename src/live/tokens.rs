@@ -1,6 +1,6 @@
 //! A source file as a flat list of tokens, without white space and comments.
 
-use proc_macro2::{Delimiter, LexError, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, LexError, Spacing, Span, TokenStream, TokenTree};
 use syn::Lit;
 
 /// After these a minus sign negates, though they look like the end of an operand.
@@ -38,7 +38,8 @@ pub(super) fn tokens_of(source: &str) -> Result<Vec<Token>, usize> {
 }
 
 fn flatten(stream: TokenStream, tokens: &mut Vec<Token>) {
-    for tree in stream {
+    let mut trees = stream.into_iter().peekable();
+    while let Some(tree) = trees.next() {
         let (span, text) = (tree.span(), || tree.to_string());
         let (kind, text) = match &tree {
             TokenTree::Group(group) => {
@@ -63,11 +64,11 @@ fn flatten(stream: TokenStream, tokens: &mut Vec<Token>) {
                 Lit::Str(it) => (Kind::Text, it.value()),
                 Lit::Int(it) => (
                     Kind::Integer { suffix: it.suffix().into() },
-                    take_sign(tokens) + it.base10_digits(),
+                    take_sign(tokens, trees.peek()) + it.base10_digits(),
                 ),
                 Lit::Float(it) => (
                     Kind::Float { suffix: it.suffix().into() },
-                    take_sign(tokens) + it.base10_digits(),
+                    take_sign(tokens, trees.peek()) + it.base10_digits(),
                 ),
                 _ => (Kind::Other { ends_operand: true }, text()),
             },
@@ -81,7 +82,12 @@ fn push(tokens: &mut Vec<Token>, span: Span, kind: Kind, text: String) {
 }
 
 /// Takes the last token if it is a minus sign that negates, so that an edit may change the sign.
-fn take_sign(tokens: &mut Vec<Token>) -> String {
+fn take_sign(tokens: &mut Vec<Token>, next: Option<&TokenTree>) -> String {
+    // In `-2.pow(2)` the sign belongs to the result.
+    if matches!(next, Some(TokenTree::Punct(it)) if it.as_char() == '.' && it.spacing() == Spacing::Alone)
+    {
+        return String::new();
+    }
     let is_operator = |token: &Token| token.kind == Kind::Other { ends_operand: false };
     match &tokens[..] {
         [.., before, sign] if is_operator(before) && is_operator(sign) && sign.text == "-" => {

@@ -15,7 +15,7 @@ fn title(cx: &mut Composer<Ui>) {
 fn numbers(cx: &mut Composer<Ui>) {
     let (small, signed, real): (u8, i8, f32) = (200, -128, 1.5);
     text(cx, format!("{small} {signed} {real} {}", 7 - 3));
-    if false {
+    if false && 2_i8.pow(2) > 0 {
         text(cx, "hidden");
     }
 }
@@ -54,7 +54,8 @@ fn main() {
 
     let tokens: proc_macro2::TokenStream = "word".parse().unwrap();
     let (sender, reports) = mpsc::channel();
-    let _watcher = reprise::live::watch(move |report| sender.send(report).unwrap()).unwrap();
+    let watch = || reprise::live::watch(clone!(sender, move |it| sender.send(it).unwrap())).unwrap();
+    let mut watcher = watch();
     // The watcher tokenises too, and must leave the spans of this thread alone.
     let span = tokens.into_iter().next().unwrap().span();
     assert_eq!(span.source_text().as_deref(), Some("word"));
@@ -64,5 +65,11 @@ fn main() {
         let mut runs = host.take_runs();
         runs.retain(|&name| name != "text");
         println!("{report} | {} | {}", host.text(), runs.join(" "));
+        if host.text().starts_with("Pause") {
+            drop(watcher);
+            println!("paused");
+            std::io::stdin().read_line(&mut String::new()).unwrap();
+            watcher = watch();
+        }
     }
 }

@@ -65,7 +65,8 @@ struct Running(Child, Receiver<String>);
 
 impl Running {
     fn start(program: &Path) -> Self {
-        let mut child = Command::new(program).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) =
             (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
@@ -95,7 +96,7 @@ fn a_running_program_follows_edits_of_its_literals() {
     assert!(!embeds_the_source(&project.build(false)));
     let program = project.build(true);
     assert!(embeds_the_source(&program));
-    let app = Running::start(&program);
+    let mut app = Running::start(&program);
     app.expect("Hello, 200 -128 1.5 4, 1001, 13");
 
     project.edit(&[("\"Hello\"", "// A comment moves the rest.\n r#\"\"Hé\"\"#")]);
@@ -120,6 +121,7 @@ fn a_running_program_follows_edits_of_its_literals() {
         ("usize = 11", "usize = 12", 33, constant),
         ("{small} {signed}", "{signed} {small}", 18, constant),
         ("7 - 5", "7 + 5", 18, more),
+        ("2_i8", "-2_i8", 19, more),
         ("-2.25", "\"text\"", 17, more),
         ("\"hidden\")", "\"hidden\"", 21, "this is not valid Rust"),
     ] {
@@ -134,4 +136,12 @@ fn a_running_program_follows_edits_of_its_literals() {
 
     project.save(APP);
     app.expect("main.rs: 7 literals updated | Hello, 200 -128 1.5 4, 1001, 13 | title numbers");
+
+    // A new watcher takes back what the last one applied, if the file is as compiled by then.
+    project.save(&APP.replacen("Hello", "Pause", 1));
+    app.expect("main.rs: 1 literal updated | Pause, 200 -128 1.5 4, 1001, 13 | title");
+    app.expect("paused");
+    project.save(APP);
+    drop(app.0.stdin.take());
+    app.expect("main.rs: 1 literal updated | Hello, 200 -128 1.5 4, 1001, 13 | title");
 }
