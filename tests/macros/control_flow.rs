@@ -252,6 +252,36 @@ fn a_plain_helper_next_to_a_key_keeps_its_own_arm() {
 }
 
 #[test]
+fn a_helper_next_to_a_key_keeps_its_arm_as_a_method_under_a_question_mark_or_at_the_end() {
+    struct Helper(&'static str);
+
+    impl Helper {
+        fn show(&self, cx: &mut Cx) -> Option<()> {
+            slot(cx, self.0).then_some(())
+        }
+    }
+
+    #[composable]
+    fn subject(cx: &mut Cx, on: bool) -> Option<()> {
+        for id in 0..1 {
+            let _ = if on {
+                cx.key(id, |cx| text(cx, "on"));
+                Helper("a").show(cx)?;
+                slot(cx, "b")
+            } else {
+                cx.key(id, |cx| text(cx, "off"));
+                Helper("c").show(cx)?;
+                slot(cx, "d")
+            };
+        }
+        None
+    }
+
+    let mut app = App::with(true, |cx, on| _ = subject(cx, on));
+    assert_eq!(app.set(false), "+c +d -b -a");
+}
+
+#[test]
 fn equal_keys_pair_up_in_order() {
     #[composable]
     fn subject(cx: &mut Composer<Ui>, rows: &'static [(u8, char)]) {

@@ -121,7 +121,7 @@ impl<'a> Groups<'a> {
         for stmt in &mut branch.block.stmts {
             match stmt {
                 Stmt::Local(local) if types::mentions(&local.pat, &is_composer) => return,
-                Stmt::Expr(call @ Expr::Call(_), Some(_)) => {
+                Stmt::Expr(call, _) if may_call_helper(call, &composer.name) => {
                     let uses = Uses::of(call, &composer.name);
                     if uses.count > 0 && !uses.has_key {
                         self.group(composer, call);
@@ -160,6 +160,16 @@ impl Pass for Groups<'_> {
             return walk.descend(expr);
         }
         Self::enclose(walk, region, expr, Self::expr);
+    }
+}
+
+/// Whether `expr` is a call that could be to a plain function, which has no call site of its own.
+fn may_call_helper(expr: &Expr, composer: &Ident) -> bool {
+    match expr {
+        Expr::Call(_) => true,
+        Expr::MethodCall(call) => call.args.iter().any(|it| variable(it) == Some(composer)),
+        Expr::Try(it) => may_call_helper(&it.expr, composer),
+        _ => false,
     }
 }
 
