@@ -395,3 +395,20 @@ fn other_things_may_be_called_cx() {
 
     assert_eq!(App::with(true, subject).text(), "ab 6 1");
 }
+
+#[test]
+fn another_thing_called_cx_can_lend_a_part_of_itself() {
+    fn edit(pair: &mut (u8, u8), part: impl FnOnce(&mut (u8, u8)) -> &mut u8) {
+        *part(pair) += 1;
+    }
+
+    #[composable]
+    fn subject(cx: &mut Composer<Ui>) {
+        let mut pair = (0, 5);
+        edit(&mut pair, |cx| &mut cx.0);
+        edit(&mut pair, |cx: &mut (u8, u8)| &mut cx.1);
+        text(cx, &format!("{pair:?}"));
+    }
+
+    assert_eq!(App::new(subject).text(), "(1, 6)");
+}

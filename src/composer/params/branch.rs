@@ -1,7 +1,5 @@
-//! Control-flow groups for a closure parameter that is named like a composer but has no written
-//! type. In `poll_fn(|cx| ..)` it is something else, and must pass through untouched.
-
-use std::ops::DerefMut;
+//! Control-flow groups for a closure parameter that is named like a composer but is not typed as
+//! one. In `poll_fn(|cx| ..)` it is something else, and must pass through untouched.
 
 use super::rule::Probe;
 use crate::composer::{Composer, Group, Site};
@@ -45,12 +43,7 @@ impl<T> Probe<T, (), 2> {
 impl OnComposer {
     /// Starts the branch.
     #[inline(always)]
-    pub fn open<A: 'static>(
-        self,
-        cx: &mut Composer<A>,
-        site: Site,
-        ordinal: u32,
-    ) -> Open<Group<'_, A>> {
+    pub fn open<A: 'static>(self, cx: &mut Composer<A>, site: Site, ordinal: u32) -> Open<'_, A> {
         Open(cx.__branch(site, ordinal))
     }
 }
@@ -58,8 +51,8 @@ impl OnComposer {
 impl OnReference {
     /// Starts the branch.
     #[inline(always)]
-    pub fn open<T: ?Sized>(self, reference: &mut T, _: Site, _: u32) -> Open<&mut T> {
-        Open(reference)
+    pub fn open<T: ?Sized>(self, reference: &mut T, _: Site, _: u32) -> Passed<&mut T> {
+        Passed(Some(reference))
     }
 }
 
@@ -71,14 +64,14 @@ impl OnValue {
     }
 }
 
-/// A branch that has borrowed the parameter.
+/// A branch that has a group on the parameter.
 #[derive(Debug)]
-pub struct Open<Guard>(Guard);
+pub struct Open<'a, A>(Group<'a, A>);
 
-impl<Guard: DerefMut> Open<Guard> {
+impl<A> Open<'_, A> {
     /// The parameter as the branch sees it.
     #[inline(always)]
-    pub fn enter(&mut self) -> &mut Guard::Target {
+    pub fn enter(&mut self) -> &mut Composer<A> {
         &mut self.0
     }
 }
