@@ -1,6 +1,7 @@
 use std::any::Any;
-use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::{fmt, mem};
 
 use super::info::{Info, Site};
 
@@ -112,15 +113,12 @@ impl Error {
 
     #[cold]
     pub(crate) fn from_panic(payload: Box<dyn Any + Send>) -> Self {
-        Self::new(ErrorKind::Panic, panic_message(&*payload))
+        Self::new(ErrorKind::Panic, panic_message(payload))
     }
 
     #[cold]
     pub(super) fn from_applier_panic(payload: Box<dyn Any + Send>) -> Self {
-        Self::new(
-            ErrorKind::Poisoned,
-            format!("the applier panicked: {}", panic_message(&*payload)),
-        )
+        Self::new(ErrorKind::Poisoned, format!("the applier panicked: {}", panic_message(payload)))
     }
 
     #[cold]
@@ -145,9 +143,18 @@ impl Error {
     }
 }
 
-pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
+pub(crate) fn panic_message(payload: Box<dyn Any + Send>) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str);
-    text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("a panic without a message")
+    let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+    let message = text.unwrap_or("a panic without a message").to_owned();
+    discard_panic(payload);
+    message
+}
+
+/// A payload's destructor may panic too. That payload is leaked, or there might be no end.
+#[cold]
+pub(crate) fn discard_panic(payload: Box<dyn Any + Send>) {
+    catch_unwind(AssertUnwindSafe(|| drop(payload))).unwrap_or_else(mem::forget);
 }
 
 impl fmt::Display for Error {

@@ -8,7 +8,7 @@ use super::executor::{Executor, Members, Task, Turn};
 use super::launch::{TaskOutput, work};
 use super::services::Services;
 use crate::composer::handle::handle;
-use crate::composer::{Composer, Lifecycle, Reporter};
+use crate::composer::{Composer, Lifecycle, Reporter, discard_panic};
 
 /// Starts tasks that are cancelled when the call of [`Composer::tasks`] leaves.
 pub struct Tasks(Rc<Scope>);
@@ -59,7 +59,10 @@ impl Scope {
         let mut first_panic = None;
         for id in self.members.take().into_iter().rev() {
             let cancelled = catch_unwind(AssertUnwindSafe(|| self.executor.cancel(id)));
-            first_panic = first_panic.or(cancelled.err());
+            match first_panic {
+                Some(_) => cancelled.unwrap_or_else(discard_panic),
+                None => first_panic = cancelled.err(),
+            }
         }
         if let Some(payload) = first_panic {
             resume_unwind(payload);

@@ -120,7 +120,7 @@ impl<A: Applier<Node: PartialEq>> Trial<'_, '_, A> {
             self.compare(expected)
         }));
         let outcome =
-            outcome.unwrap_or_else(|panic| Err(format!("it panicked: {}", panic_message(&*panic))));
+            outcome.unwrap_or_else(|panic| Err(format!("it panicked: {}", panic_message(panic))));
         outcome.map_err(|fault| Nonconformance {
             fault,
             calls: calls[..made].iter().map(Call::to_string).collect(),

@@ -1,4 +1,6 @@
+use std::mem;
 use std::num::ParseIntError;
+use std::panic::{AssertUnwindSafe, catch_unwind, panic_any};
 
 use reprise::prelude::*;
 use reprise::testing::{Host, text};
@@ -106,4 +108,43 @@ fn the_errors_of_tasks_and_callbacks_in_one_frame_are_all_kept() {
     let others: Vec<_> = error.others().iter().map(Error::message).collect();
     assert_eq!((error.message(), others), ("first", vec!["second", "third"]));
     host.settle();
+}
+
+/// A panic's payload whose destructor panics with another such.
+struct Restless;
+
+impl Drop for Restless {
+    fn drop(&mut self) {
+        panic_any(Self);
+    }
+}
+
+#[test]
+fn a_payload_that_panics_when_dropped_stops_nothing_else() {
+    let faults: [fn(&mut Cx); 5] = [
+        |cx| cx.boundary(|_| panic_any(Restless), |cx, caught| cx.fail(caught.error().clone())),
+        |cx| cx.effect((), |()| panic_any(Restless)),
+        |cx| cx.launch((), async |()| panic_any(Restless)),
+        |cx| _ = cx.clock().at_frame_end(|| panic_any(Restless)),
+        |cx| _ = cx.node(|_| panic_any(Restless)),
+    ];
+    for (index, fault) in faults.into_iter().enumerate() {
+        let mut host = Host::unstarted(fault);
+        let errors = catch_unwind(AssertUnwindSafe(|| errors_of_next_frames(&mut host)));
+        let errors =
+            errors.map_err(mem::forget).unwrap_or_else(|()| panic!("fault {index} escaped"));
+        assert!(errors[0].message().contains("a panic without a message"));
+    }
+}
+
+#[test]
+fn payloads_that_panic_when_dropped_keep_no_other_task_alive() {
+    let ((mut host, tasks), log) = (host_with_scope(), Log::default());
+    tasks.spawn(hold(log.on_drop("oldest")));
+    (0..2).for_each(|_| _ = tasks.spawn(hold(OnDrop(Some(|| panic_any(Restless))))));
+    host.frame();
+    host.composition().set_content(|_| {}).unwrap();
+    let failed = catch_unwind(AssertUnwindSafe(|| host.try_frame().is_err()));
+    assert_eq!(failed.map_err(mem::forget), Ok(true));
+    log.assert(&["oldest"]);
 }

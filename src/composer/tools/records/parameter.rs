@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::composer::Info;
+use crate::composer::{Info, discard_panic};
 use crate::snapshot::untracked;
 
 /// A value is cut off after about this many bytes, so a large one costs no more than a small one.
@@ -101,7 +101,10 @@ fn print(value: &dyn Debug) -> String {
     match untracked(|| catch_unwind(AssertUnwindSafe(|| write!(line, "{value:?}")))) {
         Ok(Ok(())) => line.0,
         Ok(Err(fmt::Error)) => line.0 + "…",
-        Err(_) => "<its Debug panicked>".to_owned(),
+        Err(payload) => {
+            discard_panic(payload);
+            "<its Debug panicked>".to_owned()
+        }
     }
 }
 
