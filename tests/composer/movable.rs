@@ -195,6 +195,20 @@ fn inner_content_can_leave_outer_content_that_moves_or_is_dropped() {
 }
 
 #[test]
+fn content_in_a_popup_of_content_that_moves_goes_along() {
+    let inner = video();
+    let outer = Movable::new(clone!(inner, move |cx: &mut Cx, ()| {
+        text(cx, "outer");
+        portal(cx, clone!(inner, move |cx: &mut Cx| cx.place(&inner, ())));
+    }));
+    let mut scene = Scene::new(false, move |cx, has_moved| {
+        cx.key(has_moved, |cx| cx.place(&outer, ()));
+        place_if(cx, has_moved, &inner);
+    });
+    assert_eq!(scene.show(true), "outer, video#2");
+}
+
+#[test]
 fn moves_among_shuffled_new_and_deleted_parents_keep_every_index_right() {
     type Layout = Vec<(u8, Vec<usize>)>;
     let contents: Vec<_> = (0..6)
