@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::info::{Info, Site};
 use super::lifecycle::Hook;
-use super::node::{BoxedSetter, Factory};
+use super::node::Factory;
 use super::params::closure::ClosureTypes;
+use super::property::BoxedSetter;
 use super::scope::Scope;
 use crate::applier::{ElementId, Handle};
 use crate::erased::Erased;

@@ -42,6 +42,7 @@ mod node;
 pub(crate) mod params;
 mod pass;
 mod paused;
+mod property;
 mod remember;
 mod reuse;
 mod runtime;

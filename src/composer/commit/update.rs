@@ -4,7 +4,7 @@ use super::Aftermath;
 use crate::applier::{ElementId, Handle, Lent, Notice, Outline};
 use crate::composer::core::Core;
 use crate::composer::layout::{Effect, Entry, Group, NodeMarks, NodeStatus, PropertyStatus, Slot};
-use crate::composer::node::BoxedSetter;
+use crate::composer::property::BoxedSetter;
 use crate::composer::scope::{Marks, Role, Scope, ScopeId};
 
 impl Core {
