@@ -3,10 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use gloo_events::{EventListener, EventListenerOptions};
 use reprise::{Applier, Move};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Document, Event, FocusOptions, HtmlElement};
+
+use crate::listener::Listener;
 
 /// A handle to a DOM node. Two are equal if they stand for the same one.
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ struct Record {
     raw: web_sys::Node,
     /// Kept here because indexing `childNodes` is slow, and counts what other scripts have added.
     children: RefCell<Vec<web_sys::Node>>,
-    listeners: RefCell<Vec<EventListener>>,
+    listeners: RefCell<Vec<Listener>>,
 }
 
 impl Node {
@@ -43,7 +44,7 @@ impl Node {
 
     pub(crate) fn stop_listening(&self, event: &str) {
         let mut listeners = self.0.listeners.borrow_mut();
-        listeners.retain(|listener| listener.event_type() != event);
+        listeners.retain(|listener| listener.event != event);
     }
 }
 
@@ -91,10 +92,9 @@ impl Dom {
 
     pub(crate) fn listen(&self, node: &Node, event: &'static str, handler: Rc<dyn Fn(&Event)>) {
         let is_changing = self.is_changing.clone();
-        let options = EventListenerOptions::enable_prevent_default();
-        let listener = EventListener::new_with_options(node.raw(), event, options, move |event| {
+        let listener = Listener::new(node.raw(), event, move |event| {
             if !is_changing.get() {
-                handler(event);
+                handler(&event);
             }
         });
         node.stop_listening(event);

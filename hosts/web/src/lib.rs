@@ -3,6 +3,7 @@
 mod dom;
 mod element;
 mod frames;
+mod listener;
 
 pub use dom::{Dom, Node};
 pub use element::{Element, element, text};

@@ -39,6 +39,14 @@ pageTest("an attribute and a handler that are left out are taken off", async (pa
   }
 });
 
+pageTest("a handler hears an event that it sets off itself", async (page) => {
+  const root = await run(page, "forwarded_click");
+  await settle(page);
+  await root.locator("p").dispatchEvent("click");
+  await settle(page);
+  assert.equal(await root.textContent(), "2");
+});
+
 pageTest("dropping a composition removes its nodes and listeners", async (page) => {
   const before = await page.evaluate(() => counts.listeners);
   const root = await run(page, "one_shot_button");

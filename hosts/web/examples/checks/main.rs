@@ -6,8 +6,9 @@ use std::time::Duration;
 use reprise::prelude::*;
 use reprise::testing::Conformance;
 use reprise_web::{Dom, Node, element, mount, text};
+use wasm_bindgen::JsCast;
 use wasm_bindgen::prelude::wasm_bindgen;
-use web_sys::Element;
+use web_sys::{Element, Event, HtmlElement};
 
 /// A composition that lasts until JavaScript frees it.
 #[wasm_bindgen]
@@ -73,6 +74,24 @@ pub fn recent_counts(root: Element) -> Mounted {
         for number in (clicks.get() - 2..=clicks.get()).rev() {
             cx.key(number, |cx| element(cx, "i").text(&number.to_string()));
         }
+    })
+}
+
+/// A row that passes a click on to its button, and counts the clicks that reach it.
+#[wasm_bindgen]
+pub fn forwarded_click(root: Element) -> Mounted {
+    mounted(root, |cx| {
+        let clicks = cx.state(|| 0);
+        let forward = clone!(clicks, move |event: &Event| {
+            clicks.update(|clicks| *clicks += 1);
+            let clicked = event.target().map(JsCast::unchecked_into::<Element>);
+            if let Some(button) = clicked.and_then(|clicked| clicked.first_element_child()) {
+                button.unchecked_into::<HtmlElement>().click();
+            }
+        });
+        element(cx, "p").on("click", forward).children(|cx| {
+            element(cx, "button").text(&clicks.get().to_string());
+        });
     })
 }
 
