@@ -29,6 +29,9 @@ const INTERRUPT: Event = Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifie
 /// The terminal is restored when this returns or unwinds, and before a signal ends the process.
 /// The messages of panics are held back until then, since the screen would swallow them.
 ///
+/// From the first call on, `SIGHUP`, `SIGINT`, `SIGQUIT` and `SIGTERM` end the process, even one
+/// that has its own handlers for them.
+///
 /// # Errors
 /// If the output is not a terminal, or a frame fails.
 pub fn run(quit: &State<bool>, mut content: impl FnMut(&mut Cx) + 'static) -> Result<(), Error> {
