@@ -30,6 +30,18 @@ fn a_local_handle_is_still_there_after_a_move() {
 }
 
 #[test]
+fn a_format_string_mentions_a_handle_by_any_name() {
+    #[composable]
+    fn subject(cx: &mut Composer<Ui>) {
+        let (größe, spaced) = (cx.state(|| 7), cx.state(|| 8));
+        let shown = call(move || format!("{größe:?} {spaced :?}"));
+        text(cx, &format!("{} {}", shown == format!("{größe:?} {spaced:?}"), größe.get()));
+    }
+
+    assert_eq!(App::new(subject).text(), "true 7");
+}
+
+#[test]
 fn parameters_that_are_handles_are_cloned() {
     fn read(state: &State<u8>) -> u8 {
         state.get()

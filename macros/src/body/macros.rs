@@ -7,6 +7,7 @@ use quote::ToTokens;
 use syn::parse::Parse;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Macro, Stmt, Token};
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::{is_closure, peel};
 use crate::types;
@@ -126,16 +127,16 @@ pub(super) fn captures(format: &str) -> Vec<Range<usize>> {
         let rest = &format[position..];
         if rest.starts_with('{') {
             position += 1;
-        } else if let Some(length) = rest.find(['}', ':'])
-            && is_name(&rest[..length])
+        } else if let Some(end) = rest.find(['}', ':'])
+            && let name = rest[..end].trim_end()
+            && is_name(name)
         {
-            found.push(position..position + length);
+            found.push(position..position + name.len());
         }
     }
     found
 }
 
 fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    text.starts_with(|c| is_xid_start(c) || c == '_') && text.chars().all(is_xid_continue)
 }
