@@ -141,6 +141,14 @@ impl Core {
         self.live_scope(self.units[id.index()].ticket.parent.as_ref()?.anchor())
     }
 
+    /// Like [`ancestry`](Self::ancestry), but goes on through the anchors of child compositions.
+    pub(in crate::composer) fn whole_ancestry(&self, id: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(id), |&id| match &self.table[id] {
+            root if root.role == Role::Root => self.anchor_above(root.unit),
+            _ => self.table.parent_of(id),
+        })
+    }
+
     /// Takes the children that cannot outlive a context.
     pub(in crate::composer) fn take_dependants(&self, anchor: ScopeId) -> Vec<Rc<Ticket>> {
         let body = self.table[anchor].body::<ContextBody>();

@@ -9,7 +9,7 @@ use super::place::Instances;
 use super::transfer::Located;
 use crate::composer::core::Core;
 use crate::composer::pass::Round;
-use crate::composer::scope::{Flags, Role, ScopeId};
+use crate::composer::scope::{Flags, ScopeId};
 use crate::composer::tools::Why;
 use crate::slot_table::Anchor;
 
@@ -157,20 +157,9 @@ impl Core {
             offers.values().flatten().map(|instance| instance.scope).collect();
         for offered in offers.values_mut() {
             offered.retain(|instance| {
-                !self.scopes_around(instance.scope).any(|outer| wanted.contains(&outer))
+                !self.whole_ancestry(instance.scope).skip(1).any(|outer| wanted.contains(&outer))
             });
         }
         offers
-    }
-
-    /// Innermost first, and on through the anchors of child compositions.
-    fn scopes_around(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
-        let outer = |&id: &ScopeId| {
-            self.table.parent_of(id).or_else(|| {
-                let top = &self.table[id];
-                (top.role == Role::Root).then(|| self.anchor_above(top.unit))?
-            })
-        };
-        std::iter::successors(outer(&scope), outer)
     }
 }

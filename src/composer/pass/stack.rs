@@ -33,11 +33,8 @@ impl Core {
 
     /// From a scope outwards, and on through the parents of its composition.
     fn frames_around(&self, innermost: Option<ScopeId>) -> impl Iterator<Item = StackFrame> {
-        let outer = |&id: &ScopeId| match &self.table[id] {
-            root if root.role == Role::Root => self.anchor_above(root.unit),
-            _ => self.table.parent_of(id),
-        };
-        std::iter::successors(innermost, outer).filter_map(|scope| self.frame_of(scope))
+        let scopes = innermost.into_iter().flat_map(|scope| self.whole_ancestry(scope));
+        scopes.filter_map(|scope| self.frame_of(scope))
     }
 
     fn frame_of(&self, id: ScopeId) -> Option<StackFrame> {
