@@ -104,9 +104,9 @@ impl Runtime {
         }
         if let Some(newest) = round.newest {
             core.take_requests();
-            round
-                .late
-                .extend(Some(newest + 1..core.units_made + 1).filter(|late| !late.is_empty()));
+            if core.units_made > newest {
+                round.late.push(newest + 1..core.units_made + 1);
+            }
         }
         if !core.advance(&mut round, should_pause) {
             core.take_requests();
