@@ -57,9 +57,7 @@ fn trimming_frees_all_above_what_lives() {
 
 #[test]
 fn trimming_frees_what_lies_between_the_first_values_and_the_last() {
-    let mut pool = pool_of(5100);
-    (11..=5090).for_each(|index| _ = pool.remove(index));
-    pool.trim();
+    let pool = folded_pool_of(5100);
     assert_eq!(pool.cells.capacity(), 64);
     assert!((1..=10).chain(5091..=5100).all(|index| pool[index][0] == index as u32));
 }

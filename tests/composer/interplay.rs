@@ -318,19 +318,6 @@ fn the_layouts_of_a_failed_item_ask_for_no_frame() {
 }
 
 #[test]
-fn a_node_that_was_deactivated_before_its_first_commit_gets_its_properties_later() {
-    let mut scene = Scene::new((false, false), |cx, (active, fails)| {
-        cx.active(active, |cx| text(cx, "late"));
-        if fails {
-            cx.fail("held back");
-        }
-    });
-    scene.fail((true, true));
-    scene.show((false, false));
-    assert_eq!(scene.show((true, false)), "late");
-}
-
-#[test]
 fn content_taken_from_a_disposed_composition_forgets_the_scopes_that_went_with_it() {
     let (inner, health) = (State::new(0), State::new(0));
     let content = Movable::new(clone!(inner, health, move |cx: &mut Cx, ()| {

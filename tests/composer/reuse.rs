@@ -181,14 +181,27 @@ fn a_node_that_comes_or_goes_with_a_new_key_is_not_reused() {
     scene.assert_ops(&["remove a from root at 0", "release a"]);
 }
 
-#[test]
-fn the_host_hears_of_deactivation_and_reuse_only_at_the_commit() {
-    let mut scene = Scene::new((true, false), |cx, (active, fails)| {
-        cx.active(active, |cx| text(cx, "a"));
+/// Its input says whether `label` is active, and whether a failure holds the commit back.
+fn held_switch(label: &'static str, active: bool) -> Scene<(bool, bool)> {
+    Scene::new((active, false), move |cx, (active, fails)| {
+        cx.active(active, |cx| text(cx, label));
         if fails {
             cx.fail("held back");
         }
-    });
+    })
+}
+
+#[test]
+fn a_node_that_was_deactivated_before_its_first_commit_gets_its_properties_later() {
+    let mut scene = held_switch("late", false);
+    scene.fail((true, true));
+    scene.show((false, false));
+    assert_eq!(scene.show((true, false)), "late");
+}
+
+#[test]
+fn the_host_hears_of_deactivation_and_reuse_only_at_the_commit() {
+    let mut scene = held_switch("a", true);
     for (active, ops) in [(false, &["deactivate a"][..]), (true, &["reuse a", "set a to a"])] {
         scene.fail((active, true));
         scene.assert_ops(&[]);
